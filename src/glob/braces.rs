@@ -1,0 +1,134 @@
+//! Expands `{a,b}` and `@(a|b)`.
+
+use crate::limits;
+use crate::wildcard::Class;
+
+/// No class of a real glob is longer, and the bound keeps a run of `[` from taking quadratic time.
+const MAX_CLASS: usize = 256;
+const MAX_EXPANDED_BYTES: usize = 2 * limits::PATTERN_BYTES;
+
+/// A position in UTF-16 units, and the cause.
+type Error = (usize, String);
+type Result<T> = std::result::Result<T, Error>;
+
+/// The alternatives of `glob`, with their escapes and classes left as they are.
+pub fn expand(glob: &str) -> Result<Vec<String>> {
+    Expander { text: glob.chars().collect(), at: 0, work: 0 }.sequence(&[], 0)
+}
+
+/// The class that starts after the `[` before `text`, and its length. A class does not span a slash.
+pub fn class_at(text: &[char]) -> Option<(Class, usize)> {
+    let length = text.iter().take(MAX_CLASS).take_while(|&&c| c != '/').count();
+    Class::parse(&text[..length])
+}
+
+struct Expander {
+    text: Vec<char>,
+    at: usize,
+    /// The bytes copied so far.
+    work: usize,
+}
+
+impl Expander {
+    /// Reads up to one of `ends`, or to the end of the glob.
+    fn sequence(&mut self, ends: &[char], depth: usize) -> Result<Vec<String>> {
+        let mut heads = vec![String::new()];
+        // Plain text waits here, so that it is copied to every alternative once.
+        let mut plain = String::new();
+        while let Some(&c) = self.text.get(self.at).filter(|c| !ends.contains(c)) {
+            let tails = match (c, self.text.get(self.at + 1)) {
+                ('{', _) => self.group(1, [',', '}'], depth)?,
+                ('@', Some('(')) if self.closing().is_some() => self.group(2, ['|', ')'], depth)?,
+                ('!', Some('(')) if self.closing().is_some() => {
+                    return Err(self.fail(self.at, "!(…) is not supported; use `exclude`, or a second glob that starts with \"!\""));
+                }
+                ('?' | '*' | '+', Some('(')) if self.closing().is_some_and(|inside| inside.contains(&'|')) => {
+                    return Err(self.fail(self.at, &format!("{c}(a|b) is not supported; write {{a,b}}")));
+                }
+                _ => {
+                    let length = match c {
+                        '\\' => 2,
+                        '[' => 1 + class_at(&self.text[self.at + 1..]).map_or(0, |(_, length)| length),
+                        _ => 1,
+                    };
+                    plain.extend(self.text[self.at..].iter().take(length));
+                    self.at += length;
+                    continue;
+                }
+            };
+            heads = self.product(&heads, &std::mem::take(&mut plain), &tails)?;
+        }
+        self.product(&heads, &plain, &[String::new()])
+    }
+
+    fn group(&mut self, opening: usize, ends: [char; 2], depth: usize) -> Result<Vec<String>> {
+        let start = self.at;
+        if depth == limits::NESTING {
+            return Err(self.fail(start, &format!("braces nest more than {} deep", limits::NESTING)));
+        }
+        self.at += opening;
+        let mut all = Vec::new();
+        let mut bytes = 0;
+        loop {
+            let more = self.sequence(&ends, depth + 1)?;
+            bytes += size(&more);
+            all.extend(more);
+            self.check_size(all.len(), bytes)?;
+            self.at += 1;
+            match self.text.get(self.at - 1) {
+                Some(&c) if c == ends[1] => return Ok(all),
+                Some(_) => {}
+                None => return Err(self.fail(start, "this group is not closed; a backslash makes it literal")),
+            }
+        }
+    }
+
+    /// What lies between the parenthesis after the current character and its closing one.
+    fn closing(&self) -> Option<&[char]> {
+        let inside = &self.text[self.at + 2..];
+        Some(&inside[..inside.iter().take(MAX_CLASS * 16).position(|&c| c == ')')?])
+    }
+
+    fn product(&mut self, heads: &[String], plain: &str, tails: &[String]) -> Result<Vec<String>> {
+        let count = heads.len() * tails.len();
+        let bytes = size(heads) * tails.len() + plain.len() * count + size(tails) * heads.len();
+        self.work += count * size_of::<String>() + bytes;
+        self.check_size(count, bytes)?;
+        Ok(heads.iter().flat_map(|head| tails.iter().map(move |tail| [head, plain, tail].concat())).collect())
+    }
+
+    fn check_size(&self, count: usize, bytes: usize) -> Result<()> {
+        if count > limits::BRACE_ALTERNATIVES || bytes > MAX_EXPANDED_BYTES || self.work > 32 * MAX_EXPANDED_BYTES {
+            return Err(self.fail(0, &format!("its braces expand too far (at most {} alternatives)", limits::BRACE_ALTERNATIVES)));
+        }
+        Ok(())
+    }
+
+    fn fail(&self, at: usize, cause: &str) -> Error {
+        (self.text[..at].iter().map(|c| c.len_utf16()).sum(), cause.to_owned())
+    }
+}
+
+fn size(texts: &[String]) -> usize {
+    texts.iter().map(String::len).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::expand;
+
+    #[test]
+    fn groups_nest_and_multiply() {
+        assert_eq!(expand("{a,b{c,}}/@(x|y)").unwrap(), ["a/x", "a/y", "bc/x", "bc/y", "b/x", "b/y"]);
+    }
+
+    #[test]
+    fn escapes_and_classes_hide_braces() {
+        assert_eq!(expand(r"\{a,b}[{]").unwrap(), [r"\{a,b}[{]"]);
+    }
+
+    #[test]
+    fn an_unclosed_group_is_located() {
+        assert_eq!(expand("😀/{a,b").unwrap_err().0, 3);
+    }
+}

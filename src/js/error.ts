@@ -1,0 +1,36 @@
+/** Why a call failed. A search that ran but could not finish is no error: see `Outcome`. */
+export class SearchError extends Error {
+  readonly code:
+    /** A wrong type or range, an unknown option, a special file as `path`, or a call over a limit. */
+    | 'INVALID_ARGUMENT'
+    | 'INVALID_PATTERN'
+    | 'INVALID_GLOB'
+    | 'NOT_FOUND'
+    | 'OUTSIDE_ROOT'
+    | 'DENIED'
+    | 'CLOSED'
+    /** A fault in globgrep. The next call works. */
+    | 'INTERNAL'
+  /** The path at fault, as the caller wrote it. */
+  declare readonly path?: string
+  /** Where a pattern or glob went wrong, from 0, in UTF-16 units. */
+  declare readonly position?: number
+
+  /** @internal */
+  constructor(code: SearchError['code'], message: string, where?: { path?: string; position?: number }) {
+    super(message)
+    this.code = code
+    Object.assign(this, where)
+  }
+}
+
+SearchError.prototype.name = 'SearchError'
+
+/** @internal The message of anything that was thrown. */
+export function messageOf(thrown: unknown): string {
+  try {
+    return String(thrown instanceof Error ? thrown.message : thrown)
+  } catch {
+    return 'an unknown error'
+  }
+}

@@ -1,0 +1,56 @@
+// The one formatter: results as `rg --no-heading -n -H` prints them.
+
+import type { GrepCountsResult, Line, Match, Outcome } from './types.js'
+
+/** Prints one line. `mark` is ":" for a match and "-" for context. */
+export type Printer = (path: string, line: number, mark: ':' | '-', text: string) => string
+
+export const numbered: Printer = (path, line, mark, text) => `${path}${mark}${line}${mark}${text}`
+
+/** Merges overlapping context, and puts "--" between the groups. */
+export function formatMatches(matches: readonly Match[], print: Printer = numbered): string {
+  const lines: string[] = []
+  let printed = 0
+  matches.forEach((match, index) => {
+    const { path, before, after } = match
+    const continues = matches[index - 1]?.path === path
+    if (!continues) printed = 0
+    if (before) {
+      if (index > 0 && !(continues && (before[0] ?? match).line <= printed + 1)) lines.push('--')
+      for (const line of before) if (line.line > printed) lines.push(print(path, line.line, '-', marked(line)))
+    }
+    if (match.endLine === undefined) lines.push(print(path, match.line, ':', marked(match)))
+    else marked(match).split('\n').forEach((text, offset) => lines.push(print(path, match.line + offset, ':', text)))
+    printed = match.endLine ?? match.line
+
+    const next = matches[index + 1]
+    for (const line of after ?? []) {
+      if (next?.path === path && line.line >= next.line) break
+      lines.push(print(path, line.line, '-', marked(line)))
+      printed = line.line
+    }
+  })
+  return lines.join('\n')
+}
+
+/** Marks each end at which a line was cut. */
+function marked({ text, clipped }: Line): string {
+  if (!clipped) return text
+  return `${clipped.start > 0 ? '…' : ''}${text}${clipped.start + text.length < clipped.lineLength ? '…' : ''}`
+}
+
+export function formatCounts(counts: GrepCountsResult['counts']): string {
+  return counts.map(({ path, count }) => `${path}:${count}`).join('\n')
+}
+
+/** A sentence on what a time-out or a skip left unsearched, if anything. It names `most` paths at most. */
+export function formatGaps({ timedOut, skipped, skippedCount }: Pick<Outcome, 'timedOut' | 'skipped' | 'skippedCount'>, most = 5): string {
+  const sentences = timedOut ? ['The search timed out before it finished.'] : []
+  if (skippedCount > 0) {
+    const named = skipped.slice(0, most).map(({ path, reason }) => `${JSON.stringify(path)} (${reason})`)
+    if (skippedCount > named.length && named.length > 0) named.push(`and ${skippedCount - named.length} more`)
+    const list = named.length > 0 ? `: ${named.join(', ')}` : ''
+    sentences.push(`${skippedCount} ${skippedCount === 1 ? 'path' : 'paths'} could not be searched${list}.`)
+  }
+  return sentences.join(' ')
+}

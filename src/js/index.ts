@@ -1,0 +1,5 @@
+export { SearchError } from './error.js'
+export { secretFiles } from './secret-files.js'
+export { Tools } from './tools.js'
+export type * from './types.js'
+export { Workspace } from './workspace.js'

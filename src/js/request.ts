@@ -1,0 +1,56 @@
+// Turns a call's arguments into the request that `src/query/request.rs` reads.
+
+import { isRegExp } from 'node:util/types'
+import { SearchError } from './error.js'
+import { checkOptions, checkValue, globRules, grepRules, someTexts } from './options.js'
+import type { GlobOptions, GrepOptions, OneOrMany, Pattern } from './types.js'
+
+export interface Request extends Omit<GrepOptions, 'context'>, GlobOptions {
+  goal: 'matches' | 'files' | 'counts' | 'paths' | 'warm'
+  patterns: OneOrMany
+  /** The course's contract: files are read verbatim, and the result is plain text. */
+  course?: boolean
+  includeGit?: boolean
+}
+
+export function grepRequest(goal: Request['goal'], pattern: Pattern, options: GrepOptions | undefined): Request {
+  const { context = 0, ...checked } = checkOptions(options, grepRules)
+  const defaults = { includeHidden: true, before: context, after: context, maxLineLength: 10_000 }
+  if (!isRegExp(pattern)) {
+    checkValue('pattern', pattern, someTexts)
+    return { goal, patterns: pattern, ...defaults, ...checked }
+  }
+  if (/[^dgim]/.test(pattern.flags)) {
+    throw new SearchError('INVALID_ARGUMENT', `A RegExp pattern may have the flags d, g, i and m only, not "${pattern.flags}"`)
+  }
+  const ignoreCase = pattern.ignoreCase || checked.ignoreCase
+  return { goal, patterns: pattern.source, ...defaults, ...checked, syntax: 'javascript', ignoreCase }
+}
+
+export function globRequest(pattern: OneOrMany, options: GlobOptions | undefined): Request {
+  checkValue('pattern', pattern, someTexts)
+  return { goal: 'paths', patterns: pattern, includeHidden: true, ...checkOptions(options, globRules) }
+}
+
+const LISTS = new Set(['patterns', 'path', 'include', 'exclude', 'type'])
+
+/** JSON has no Infinity, and Rust no lone surrogates. */
+export function encode(request: Request): string {
+  const fields: Record<string, unknown> = { ...request, timeoutMs: undefined, signal: undefined }
+  for (const [name, value] of Object.entries(fields)) {
+    if (typeof value === 'number') fields[name] = Math.min(value, Number.MAX_SAFE_INTEGER)
+    if (!LISTS.has(name)) continue
+    const clean = name === 'patterns' && request.syntax === 'javascript' ? escapeSurrogates : wellFormed
+    fields[name] = [value as OneOrMany].flat().map(clean)
+  }
+  return JSON.stringify(fields)
+}
+
+export function wellFormed(text: string): string {
+  return text.toWellFormed()
+}
+
+function escapeSurrogates(source: string): string {
+  if (source.isWellFormed()) return source
+  return source.replace(/\\?(\p{Cs})|\\[^]/gu, (kept, lone?: string) => (lone ? `\\u${lone.charCodeAt(0).toString(16)}` : kept))
+}

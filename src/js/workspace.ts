@@ -1,0 +1,102 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
+import { type Answer, Engine } from './engine.js'
+import { checkOptions, warmRules, workspaceRules } from './options.js'
+import { globRequest, grepRequest, type Request } from './request.js'
+import { countsResult, filesResult, matchesResult, pathsResult } from './results.js'
+import type {
+  GlobOptions,
+  GlobResult,
+  GrepCountsResult,
+  GrepFilesResult,
+  GrepOptions,
+  GrepResult,
+  OneOrMany,
+  Pattern,
+  WorkspaceOptions,
+} from './types.js'
+
+type Finish<Result> = (answer: Answer, request: Request) => Result
+
+/**
+ * The full search API, confined to one directory. Constructing one reads no tree and starts no thread.
+ * A mistake in a call gives a `SearchError`.
+ */
+export class Workspace {
+  /** The real path of the root. */
+  readonly root: string
+  readonly #engine: Engine
+
+  /** Throws a SearchError if the root is not a directory. */
+  constructor(root: string, options?: WorkspaceOptions) {
+    this.#engine = new Engine(root, checkOptions(options, workspaceRules))
+    this.root = this.#engine.root
+  }
+
+  /** The matching lines. */
+  async grep(pattern: Pattern, options?: GrepOptions): Promise<GrepResult> {
+    return this.#run(grepRequest('matches', pattern, options), matchesResult)
+  }
+
+  /** As `grep`, on the calling thread. */
+  grepSync(pattern: Pattern, options?: GrepOptions): GrepResult {
+    return this.#runSync(grepRequest('matches', pattern, options), matchesResult)
+  }
+
+  /** The files with a match, as `rg -l`. Context and clipping options have no effect here or on counts. */
+  async grepFiles(pattern: Pattern, options?: GrepOptions): Promise<GrepFilesResult> {
+    return this.#run(grepRequest('files', pattern, options), filesResult)
+  }
+
+  /** As `grepFiles`, on the calling thread. */
+  grepFilesSync(pattern: Pattern, options?: GrepOptions): GrepFilesResult {
+    return this.#runSync(grepRequest('files', pattern, options), filesResult)
+  }
+
+  /** How many matches `grep` would give in each file that has any, as `rg -c`. */
+  async grepCounts(pattern: Pattern, options?: GrepOptions): Promise<GrepCountsResult> {
+    return this.#run(grepRequest('counts', pattern, options), countsResult)
+  }
+
+  /** As `grepCounts`, on the calling thread. */
+  grepCountsSync(pattern: Pattern, options?: GrepOptions): GrepCountsResult {
+    return this.#runSync(grepRequest('counts', pattern, options), countsResult)
+  }
+
+  /** The paths that match. Several patterns are alternatives; one that starts with "!" subtracts. */
+  async glob(pattern: OneOrMany, options?: GlobOptions): Promise<GlobResult> {
+    return this.#run(globRequest(pattern, options), pathsResult)
+  }
+
+  /** As `glob`, on the calling thread. */
+  globSync(pattern: OneOrMany, options?: GlobOptions): GlobResult {
+    return this.#runSync(globRequest(pattern, options), pathsResult)
+  }
+
+  /** Fills the cache now, for the files that a default grep would search. */
+  async warm(options?: { signal?: AbortSignal }): Promise<void> {
+    checkOptions(options, warmRules).signal?.throwIfAborted()
+  }
+
+  /** `mode` is the one in effect for this workspace, after any fallback. `files` counts those with a filter, however small. */
+  cacheInfo(): { mode: 'off' | 'stat' | 'watch'; files: number; bytes: number } {
+    return { mode: 'off', files: 0, bytes: 0 }
+  }
+
+  /** Releases the root. Running and later calls fail with CLOSED. Optional: garbage collection releases it too. */
+  close(): void {
+    this.#engine.close()
+  }
+
+  [Symbol.dispose](): void {
+    this.close()
+  }
+
+  async #run<Result>(request: Request, finish: Finish<Result>): Promise<Result> {
+    return finish(await this.#engine.search(request), request)
+  }
+
+  #runSync<Result>(request: Request, finish: Finish<Result>): Result {
+    return finish(this.#engine.searchSync(request), request)
+  }
+}

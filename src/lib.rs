@@ -1,0 +1,24 @@
+//! The engine of globgrep. A call flows one way:
+//!
+//! `binding` → `engine` → `query` → `schedule`, which runs `walk` and `scan` in parallel and commits to `page` in order.
+//! Only `sandbox` opens files, and only `platform` knows the operating system.
+#![cfg_attr(not(feature = "node"), allow(dead_code, reason = "without the binding, nothing calls the engine"))]
+
+#[cfg(feature = "node")]
+mod binding;
+mod control;
+mod engine;
+mod error;
+mod glob;
+mod ignore;
+mod limits;
+mod page;
+mod pattern;
+mod platform;
+mod query;
+mod sandbox;
+mod scan;
+mod schedule;
+mod text;
+mod walk;
+mod wildcard;

@@ -1,0 +1,61 @@
+//! Finds literals of which every match holds one, so that SIMD can skip to the few lines worth a regex.
+
+use regex_automata::MatchKind;
+use regex_automata::util::prefilter::Prefilter;
+use regex_syntax::hir::literal::Extractor;
+use regex_syntax::hir::{Hir, HirKind};
+
+/// Shorter literals hit so often that the regex engine does better alone.
+const MIN_LENGTH: usize = 3;
+const MAX_LITERALS: usize = 64;
+/// How many spellings of one stretch, such as its letter cases, are worth listing.
+const MAX_SPELLINGS: usize = 32;
+/// How many starting points in a sequence are tried, and how far each reads.
+const MAX_PARTS: usize = 32;
+
+type Literals = Vec<Vec<u8>>;
+
+pub fn gate(hir: &Hir) -> Option<Prefilter> {
+    let literals = required(hir).filter(|_| hir.properties().is_utf8())?;
+    // 0xEF starts U+FFFD, which raw text spells in other ways.
+    let usable = literals.iter().all(|literal| literal.len() >= MIN_LENGTH && !literal.contains(&0xEF));
+    usable.then(|| Prefilter::new(MatchKind::LeftmostFirst, &literals)).flatten().filter(Prefilter::is_fast)
+}
+
+/// Higher means that fewer lines will pass.
+pub fn selectivity(hir: &Hir) -> usize {
+    required(hir).as_ref().map_or(0, score)
+}
+
+fn score(literals: &Literals) -> usize {
+    let shortest = literals.iter().map(Vec::len).min().unwrap_or(0);
+    (4 * shortest.min(12)).saturating_sub(2 * literals.len().max(1).ilog2() as usize)
+}
+
+fn required(hir: &Hir) -> Option<Literals> {
+    let inner = match hir.kind() {
+        HirKind::Repetition(repetition) if repetition.min > 0 => required(&repetition.sub),
+        HirKind::Alternation(parts) if parts.len() <= MAX_LITERALS => {
+            let all = parts.iter().map(required).collect::<Option<Vec<_>>>();
+            all.map(|all| all.concat()).filter(|all| all.len() <= MAX_LITERALS)
+        }
+        HirKind::Concat(parts) => {
+            // Only runs of simple parts are joined, so that a nested pattern is not copied at every level.
+            let runs = (1..parts.len().min(MAX_PARTS)).filter_map(|start| {
+                let simple = parts[start..].iter().take(MAX_PARTS).take_while(|part| part.kind().subs().is_empty());
+                prefixes(&Hir::concat(simple.cloned().collect()))
+            });
+            parts.iter().filter_map(required).chain(runs).rev().max_by_key(score)
+        }
+        _ => None,
+    };
+    inner.into_iter().chain(prefixes(hir)).max_by_key(score)
+}
+
+fn prefixes(hir: &Hir) -> Option<Literals> {
+    let sequence = Extractor::new().limit_total(MAX_SPELLINGS).extract(hir);
+    let mut literals: Literals = sequence.literals()?.iter().map(|literal| literal.as_bytes().to_vec()).collect();
+    literals.sort();
+    literals.dedup();
+    Some(literals).filter(|literals| score(literals) > 0)
+}

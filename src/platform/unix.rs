@@ -1,0 +1,147 @@
+//! Directory handles on Linux and macOS. No call here follows a symbolic link.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io;
+use std::ops::ControlFlow;
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{self, AtFlags, FileType, Mode, OFlags};
+use rustix::io::Errno;
+
+use super::{Access, Kind, Stat};
+
+pub struct Dir(OwnedFd);
+
+impl Dir {
+    /// Opens an absolute path whose last component is not a link.
+    pub fn open(path: &Path) -> io::Result<Self> {
+        Ok(Self(fs::open(path, dir_flags(Access::Lookup), Mode::empty())?))
+    }
+
+    /// Opens a directory beneath this one. `path` holds plain names only, and "" is this directory.
+    pub fn open_dir(&self, path: &[u8], access: Access) -> io::Result<Self> {
+        let Some(slash) = memchr::memrchr(b'/', path) else {
+            let name = if path.is_empty() { b"." } else { path };
+            return Ok(Self(fs::openat(&self.0, name, dir_flags(access), Mode::empty())?));
+        };
+        if let Some(opened) = self.open_in_one_call(path, access) {
+            return opened;
+        }
+        let mut parent = None;
+        for name in path[..slash].split(|&byte| byte == b'/') {
+            parent = Some(parent.as_ref().unwrap_or(self).open_dir(name, Access::Lookup)?);
+        }
+        parent.as_ref().unwrap_or(self).open_dir(&path[slash + 1..], access)
+    }
+
+    /// Lets the kernel refuse links in every component. `None` where it cannot: an old kernel, a
+    /// seccomp filter, or a path over `PATH_MAX`.
+    #[cfg(target_os = "linux")]
+    fn open_in_one_call(&self, path: &[u8], access: Access) -> Option<io::Result<Self>> {
+        let resolve = fs::ResolveFlags::BENEATH | fs::ResolveFlags::NO_SYMLINKS;
+        match fs::openat2(&self.0, path, dir_flags(access), Mode::empty(), resolve) {
+            Err(Errno::NOSYS | Errno::PERM | Errno::NAMETOOLONG | Errno::AGAIN) => None,
+            opened => Some(opened.map(Self).map_err(Into::into)),
+        }
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    #[allow(clippy::unused_self, reason = "mirrors the Linux method")]
+    fn open_in_one_call(&self, _: &[u8], _: Access) -> Option<io::Result<Self>> {
+        None
+    }
+
+    /// The caller checks the kind: without `O_NONBLOCK`, a FIFO would hang the open itself.
+    pub fn open_file(&self, name: &[u8]) -> io::Result<(File, Stat)> {
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let file = fs::openat(&self.0, name, flags, Mode::empty())?;
+        let stat = convert(&fs::fstat(&file)?);
+        Ok((file.into(), stat))
+    }
+
+    pub fn stat(&self, name: &[u8]) -> io::Result<Stat> {
+        Ok(convert(&fs::statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW)?))
+    }
+
+    /// `_absolute` is the link's own path, which only Windows needs.
+    pub fn read_link(&self, name: &[u8], _absolute: &Path) -> io::Result<PathBuf> {
+        let target = fs::readlinkat(&self.0, name, Vec::new())?;
+        Ok(std::ffi::OsString::from_vec(target.into_bytes()).into())
+    }
+
+    /// Reads the entries, once, from a handle opened with `Access::List`.
+    pub fn list(&self, mut each: impl FnMut(&[u8], Kind) -> ControlFlow<()>) -> io::Result<()> {
+        #[cfg(target_os = "linux")]
+        let mut buffer = [std::mem::MaybeUninit::uninit(); 32 * 1024];
+        #[cfg(target_os = "linux")]
+        let mut entries = fs::RawDir::new(&self.0, &mut buffer);
+        #[cfg(not(target_os = "linux"))]
+        let mut entries = fs::Dir::read_from(&self.0)?;
+
+        #[allow(clippy::while_let_on_iterator, reason = "`RawDir` lends its entries, so it is no `Iterator`")]
+        while let Some(entry) = entries.next() {
+            let entry = entry?;
+            let name = entry.file_name().to_bytes();
+            let kind = match entry.file_type() {
+                _ if name == b"." || name == b".." => continue,
+                // Some file systems do not say. If the stat fails too, so will the open, and that is reported.
+                FileType::Unknown => self.stat(name).map_or(Kind::File, |stat| stat.kind),
+                known => kind_of(known),
+            };
+            if each(name, kind).is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn dir_flags(access: Access) -> OFlags {
+    #[cfg(target_os = "linux")]
+    let lookup = OFlags::PATH;
+    #[cfg(not(target_os = "linux"))]
+    let lookup = OFlags::RDONLY;
+    let mode = if access == Access::List { OFlags::RDONLY } else { lookup };
+    mode | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC
+}
+
+fn kind_of(file_type: FileType) -> Kind {
+    match file_type {
+        FileType::RegularFile => Kind::File,
+        FileType::Directory => Kind::Dir,
+        FileType::Symlink => Kind::Link,
+        _ => Kind::Special,
+    }
+}
+
+#[allow(
+    clippy::cast_lossless,
+    clippy::cast_possible_wrap,
+    clippy::cast_sign_loss,
+    clippy::unnecessary_cast,
+    reason = "the types of these fields differ between platforms"
+)]
+fn convert(stat: &fs::Stat) -> Stat {
+    let nanoseconds = |seconds: i64, fraction: i64| seconds.saturating_mul(1_000_000_000).saturating_add(fraction);
+    Stat {
+        kind: kind_of(FileType::from_raw_mode(stat.st_mode)),
+        size: stat.st_size as u64,
+        modified: nanoseconds(stat.st_mtime as i64, stat.st_mtime_nsec as i64),
+    }
+}
+
+/// The name is gone, or now belongs to a link, a socket or another kind of entry.
+pub fn has_vanished(error: &io::Error) -> bool {
+    matches!(Errno::from_io_error(error), Some(Errno::NOENT | Errno::NOTDIR | Errno::LOOP | Errno::NXIO))
+}
+
+pub fn is_out_of_handles(error: &io::Error) -> bool {
+    matches!(Errno::from_io_error(error), Some(Errno::MFILE | Errno::NFILE))
+}
+
+pub fn os_name(name: &[u8]) -> std::borrow::Cow<'_, OsStr> {
+    OsStr::from_bytes(name).into()
+}

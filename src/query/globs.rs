@@ -1,0 +1,124 @@
+//! Gives each glob of a call its meaning: where it is anchored, and what a matching directory brings.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Code, Error, Result, quote};
+use crate::glob::{self, Anchor, Glob, GlobSet, Segment};
+use crate::limits;
+use crate::sandbox::{Sandbox, Unreachable};
+use crate::text::utf16_len;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    /// A pattern of `glob`.
+    Find,
+    /// One of those that starts with "!".
+    Subtract,
+    Include,
+    Exclude,
+    /// One of the globs that a `type` stands for.
+    Type,
+}
+
+/// The most segments that the globs of one call may expand to.
+const MAX_SEGMENTS: usize = 500_000;
+
+pub struct Globs<'a> {
+    sandbox: &'a Sandbox,
+    paths: &'a [Vec<String>],
+    ignore_case: bool,
+    bytes: usize,
+    segments: usize,
+}
+
+impl<'a> Globs<'a> {
+    pub fn new(sandbox: &'a Sandbox, paths: &'a [Vec<String>], ignore_case: bool) -> Self {
+        Self { sandbox, paths, ignore_case, bytes: 0, segments: 0 }
+    }
+
+    /// A leading "!" is dropped: the caller has sorted the globs by it.
+    pub fn compile<'g>(&mut self, all: impl IntoIterator<Item = &'g str>, usage: Use) -> Result<GlobSet> {
+        let ignore_case = self.ignore_case && matches!(usage, Use::Find | Use::Subtract);
+        let mut set = GlobSet::new(ignore_case);
+        for written in all {
+            self.bytes += written.len();
+            if self.bytes > limits::PATTERN_BYTES {
+                return Err(Error::new(Code::InvalidArgument, "The globs of one call may take 1 MiB at most"));
+            }
+            let text = if is_negated(written) { &written[1..] } else { written };
+            if text.is_empty() || text.contains('\0') {
+                return Err(Error::in_glob(written, 0, "it is empty or holds a NUL character"));
+            }
+            // The root's own name is not read as a glob, whatever characters it holds.
+            let rooted = self.below_root(text);
+            let text = rooted.unwrap_or(text);
+            let skipped = utf16_len(&written.as_bytes()[..written.len() - text.len()]);
+            let alternatives = glob::expand(text).map_err(|(at, cause)| Error::in_glob(written, skipped + at, &cause))?;
+            for alternative in alternatives {
+                self.add(&mut set, written, &alternative, rooted.is_some(), usage, ignore_case)?;
+            }
+        }
+        Ok(set)
+    }
+
+    fn below_root<'g>(&self, glob: &'g str) -> Option<&'g str> {
+        let below = |root: &Path| glob.strip_prefix(root.to_str()?)?.strip_prefix('/');
+        self.sandbox.root.spellings().into_iter().find_map(below)
+    }
+
+    fn add(&mut self, set: &mut GlobSet, written: &str, text: &str, rooted: bool, usage: Use, ignore_case: bool) -> Result<()> {
+        let mut glob = Glob::parse(text, ignore_case);
+        let names: Vec<String> = glob.names().cloned().collect();
+        if glob.segments[names.len()..].iter().any(|segment| matches!(segment, Segment::Name(name) if name == "..")) {
+            let position = utf16_len(&written.as_bytes()[..written.rfind("..").unwrap_or(0)]);
+            return Err(Error::in_glob(written, position, "\"..\" cannot follow a wildcard"));
+        }
+        let and_contents = match usage {
+            Use::Find | Use::Type => false,
+            Use::Subtract => glob.directories_only || glob.segments.last().is_some_and(Segment::may_be_name),
+            Use::Include => glob.directories_only || glob.segments.iter().all(Segment::may_be_name),
+            Use::Exclude => true,
+        };
+        let absolute = !rooted && Path::new(text).has_root();
+        let rebased = rooted || absolute || names.iter().any(|name| name == "..");
+        self.segments += glob.segments.len() * if rebased || usage == Use::Find { self.paths.len() } else { 1 };
+        if self.segments > MAX_SEGMENTS {
+            return Err(Error::in_glob(written, 0, "the globs of this call expand too far"));
+        }
+
+        let from_root = [Vec::new()];
+        let bases = if rooted || absolute { &from_root } else { self.paths };
+        for base in bases.iter().filter(|_| rebased || (usage == Use::Find && !names.is_empty())) {
+            let start = self.locate(written, absolute, base, &names)?;
+            if rebased {
+                let rest = glob.segments[names.len()..].iter().cloned();
+                let segments = start.into_iter().map(Segment::Name).chain(rest).collect();
+                set.add(Anchor::Root, Glob { segments, ..glob }, and_contents);
+            }
+        }
+        if !rebased {
+            let floats = !matches!(usage, Use::Find | Use::Subtract) && !text.trim_end_matches('/').contains('/');
+            if floats && glob.segments.first().is_some_and(|first| *first != Segment::Globstar) {
+                glob.segments.insert(0, Segment::Globstar);
+            }
+            set.add(Anchor::Path, glob, and_contents);
+        }
+        Ok(())
+    }
+
+    /// The wildcard-free start of a glob, from the root.
+    fn locate(&self, written: &str, absolute: bool, base: &[String], names: &[String]) -> Result<Vec<String>> {
+        let mut path: PathBuf = absolute.then_some("/").into_iter().chain(base.iter().map(String::as_str)).collect();
+        path.push(names.join("/") + if names.is_empty() { "" } else { "/" });
+        let start = self.sandbox.root.locate(&path).filter(|start| self.sandbox.find(start).err() != Some(Unreachable::Outside));
+        start.ok_or_else(|| Error {
+            path: Some(written.to_owned()),
+            ..Error::new(Code::OutsideRoot, format!("The glob {} starts outside the root", quote(written)))
+        })
+    }
+}
+
+/// `!(` starts an extglob group, which has an error of its own.
+pub fn is_negated(glob: &str) -> bool {
+    glob.starts_with('!') && !(glob.starts_with("!(") && glob.contains(')'))
+}

@@ -1,0 +1,163 @@
+//! Which entries a call asks for: its paths, globs, types and depth. What is hidden is the walk's business.
+
+use super::globs::{Globs, Use, is_negated};
+use super::request::{Entries, Goal, Request};
+use super::route::{Route, Stop};
+use super::types;
+use crate::error::Result;
+use crate::glob::{Anchor, GlobSet, State};
+use crate::sandbox::Sandbox;
+
+const WANTED: usize = 0;
+const SUBTRACTED: usize = 1;
+const INCLUDED: usize = 2;
+const EXCLUDED: usize = 3;
+const TYPES: usize = 4;
+
+pub struct Selection {
+    route: Route,
+    /// Indexed by the constants above. An option that was not given is `**` or nothing, which cost no matching.
+    sets: [GlobSet; 5],
+    max_depth: usize,
+    entries: Entries,
+}
+
+/// How far the selection has got, in one directory.
+#[derive(Clone, Default)]
+pub struct Position {
+    stop: Option<usize>,
+    /// The walk has reached a `path`.
+    arrived: bool,
+    /// How many more levels may be listed, this one included.
+    depth_left: usize,
+    states: [State; 5],
+}
+
+/// What a call wants of a directory.
+pub struct Wanted {
+    pub listed: bool,
+    pub inside: Option<Position>,
+}
+
+impl Selection {
+    pub fn new(request: &Request, sandbox: &Sandbox) -> Result<Self> {
+        let mut paths = request.path.iter().map(|path| sandbox.check_path(path)).collect::<Result<Vec<_>>>()?;
+        if paths.is_empty() {
+            paths.push(Vec::new());
+        }
+        let patterns = if request.goal == Goal::Paths { request.patterns.as_slice() } else { &[] };
+        let (subtracted, wanted): (Vec<&str>, _) = patterns.iter().map(String::as_str).partition(|glob| is_negated(glob));
+        let (negated, included): (Vec<&str>, _) = request.include.iter().map(String::as_str).partition(|glob| is_negated(glob));
+        let types = request.r#type.iter().map(|name| types::globs(name)).collect::<Result<Vec<_>>>()?.concat();
+        let or_all = |globs| Some(globs).filter(|globs: &Vec<_>| !globs.is_empty()).unwrap_or(vec!["**"]);
+
+        let mut globs = Globs::new(sandbox, &paths, request.ignore_case);
+        let sets = [
+            globs.compile(or_all(wanted), Use::Find)?,
+            globs.compile(subtracted, Use::Subtract)?,
+            globs.compile(or_all(included), Use::Include)?,
+            globs.compile(request.exclude.iter().map(String::as_str).chain(negated), Use::Exclude)?,
+            globs.compile(or_all(types.iter().map(String::as_str).collect()), Use::Type)?,
+        ];
+        let max_depth = request.max_depth.unwrap_or(usize::MAX);
+        Ok(Self { route: Route::new(&paths), sets, max_depth, entries: request.entries })
+    }
+
+    pub fn root(&self) -> Position {
+        let mut position = Position { stop: Some(0), depth_left: self.max_depth, ..Position::default() };
+        self.begin(&mut position, Anchor::Root);
+        if self.route.stop(0).is_end {
+            self.begin(&mut position, Anchor::Path);
+        }
+        position
+    }
+
+    fn begin(&self, position: &mut Position, anchor: Anchor) {
+        for (set, state) in self.sets.iter().zip(&mut position.states) {
+            set.begin(state, anchor);
+        }
+        position.arrived |= anchor == Anchor::Path;
+        position.depth_left = self.max_depth;
+    }
+
+    fn next_stop(&self, position: &Position, name: &[u8]) -> Option<(usize, &Stop)> {
+        let &index = self.route.stop(position.stop?).next.get(name)?;
+        Some((index, self.route.stop(index)))
+    }
+
+    /// The names in this directory that lead to a `path`.
+    pub fn route_names(&self, position: &Position) -> impl Iterator<Item = &[u8]> {
+        position.stop.into_iter().flat_map(|stop| self.route.stop(stop).next.keys().map(Vec::as_slice))
+    }
+
+    /// Whether the entry is a `path`, lies on the way to one, or is spelled out at the start of a glob.
+    pub fn names(&self, position: &Position, name: &[u8]) -> bool {
+        self.next_stop(position, name).is_some() || self.sets[WANTED].names(&position.states[WANTED], name)
+    }
+
+    #[inline]
+    pub fn is_path(&self, position: &Position, name: &[u8]) -> bool {
+        self.next_stop(position, name).is_some_and(|(_, stop)| stop.is_end)
+    }
+
+    /// `named_only` is for an entry that is hidden, so that only naming it finds it.
+    #[inline]
+    pub fn wants_file(&self, position: &Position, name: &[u8], named_only: bool) -> bool {
+        if self.entries == Entries::Directories {
+            return false;
+        }
+        if self.is_path(position, name) {
+            // Globs see a file that is a `path` by its name alone.
+            let mut alone = position.clone();
+            self.begin(&mut alone, Anchor::Path);
+            return self.matches_file(&alone, name, false);
+        }
+        position.depth_left > 0 && self.matches_file(position, name, named_only)
+    }
+
+    #[inline]
+    fn matches_file(&self, position: &Position, name: &[u8], named_only: bool) -> bool {
+        let matches = |set: usize| self.sets[set].matches_file(&position.states[set], name, named_only && set == WANTED);
+        matches(WANTED) && matches(INCLUDED) && matches(TYPES) && !matches(SUBTRACTED) && !matches(EXCLUDED)
+    }
+
+    pub fn wants_directory(&self, position: &Position, name: &[u8], named_only: bool) -> Wanted {
+        let entered: [_; 5] =
+            std::array::from_fn(|set| self.sets[set].enter(&position.states[set], name, named_only && set == WANTED));
+        let listed = position.depth_left > 0
+            && (entered[WANTED].as_directory || (entered[WANTED].matches && self.entries != Entries::Files))
+            && (entered[INCLUDED].matches && entered[TYPES].matches)
+            && !(entered[SUBTRACTED].matches || entered[EXCLUDED].matches);
+
+        let stop = self.next_stop(position, name);
+        let on_the_way = stop.is_some() && !position.arrived;
+        let mut inside = Position {
+            stop: stop.map(|(index, _)| index),
+            arrived: position.arrived,
+            depth_left: position.depth_left.saturating_sub(usize::from(!on_the_way)),
+            states: entered.map(|entered| entered.inside),
+        };
+        if !on_the_way && !inside.can_match() {
+            if stop.is_none() {
+                return Wanted { listed, inside: None };
+            }
+            // What pruned this directory for one `path` must not prune another `path` inside it.
+            for set in [WANTED, SUBTRACTED, EXCLUDED] {
+                inside.states[set] = State::default();
+            }
+        }
+        if stop.is_some_and(|(_, stop)| stop.is_end) {
+            self.begin(&mut inside, Anchor::Path);
+        }
+        Wanted { listed, inside: Some(inside) }
+    }
+}
+
+impl Position {
+    /// If not, the walk is here only on its way to a `path`.
+    pub fn can_match(&self) -> bool {
+        let [wanted, subtracted, included, excluded, _] = &self.states;
+        let filtered_out = self.arrived && included.is_dead();
+        self.depth_left > 0 && !(wanted.is_dead() || filtered_out || subtracted.all || excluded.all)
+    }
+}

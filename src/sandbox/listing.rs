@@ -1,0 +1,91 @@
+//! The entries of one directory, in result order.
+
+use std::ops::ControlFlow;
+
+use crate::control::Control;
+use crate::error::Halt;
+use crate::platform::{Dir, Kind};
+use crate::text::compare_names;
+
+/// All names share one buffer, so a directory costs two allocations.
+#[derive(Default)]
+pub struct Listing {
+    names: Vec<u8>,
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    start: usize,
+    length: u16,
+    kind: Kind,
+}
+
+impl Listing {
+    pub fn read(dir: &Dir, control: &Control) -> Result<Self, Halt> {
+        let mut listing = Self { names: Vec::with_capacity(512), entries: Vec::with_capacity(32) };
+        let mut finished = Ok(());
+        dir.list(|name, kind| {
+            listing.push(name, kind);
+            if listing.len() % 4096 == 0 {
+                finished = control.check();
+            }
+            if finished.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        finished.map(|()| listing.sorted())
+    }
+
+    /// A listing of just these entries.
+    pub fn of<'a>(entries: impl IntoIterator<Item = (&'a [u8], Kind)>) -> Self {
+        let mut listing = Self::default();
+        for (name, kind) in entries {
+            listing.push(name, kind);
+        }
+        listing.sorted()
+    }
+
+    fn push(&mut self, name: &[u8], kind: Kind) {
+        if let Ok(length) = u16::try_from(name.len()) {
+            self.entries.push(Entry { start: self.names.len(), length, kind });
+            self.names.extend_from_slice(name);
+        }
+    }
+
+    fn sorted(mut self) -> Self {
+        let name = |entry: &Entry| entry.name(&self.names);
+        if self.names.is_ascii() {
+            self.entries.sort_unstable_by(|a, b| name(a).cmp(name(b)));
+        } else {
+            self.entries.sort_unstable_by(|a, b| compare_names(name(a), name(b)));
+        }
+        // A name that is renamed away and back while the directory is read can be listed twice.
+        self.entries.dedup_by(|a, b| name(a) == name(b));
+        self
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn name(&self, index: usize) -> &[u8] {
+        self.entries[index].name(&self.names)
+    }
+
+    pub fn kind(&self, index: usize) -> Kind {
+        self.entries[index].kind
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&[u8], Kind)> {
+        self.entries.iter().map(|entry| (entry.name(&self.names), entry.kind))
+    }
+
+    pub fn find(&self, name: &[u8]) -> Option<usize> {
+        self.entries.binary_search_by(|entry| compare_names(entry.name(&self.names), name)).ok()
+    }
+}
+
+impl Entry {
+    fn name<'a>(&self, names: &'a [u8]) -> &'a [u8] {
+        &names[self.start..][..usize::from(self.length)]
+    }
+}

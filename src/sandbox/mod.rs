@@ -1,0 +1,38 @@
+//! The only code that opens files. Everything is reached from the root's handle, and no open follows a link.
+//!
+//! Paths here are bytes, relative to the root and joined by "/". That of a directory ends in "/", or is empty.
+
+mod listing;
+mod opener;
+pub mod outside;
+mod resolve;
+mod root;
+mod suggest;
+
+pub use listing::Listing;
+pub use opener::Opener;
+pub use resolve::{Target, Unreachable};
+pub use root::Root;
+
+use crate::platform::Dir;
+
+/// The root, opened for one call.
+pub struct Sandbox {
+    pub root: std::sync::Arc<Root>,
+    dir: Dir,
+}
+
+/// Splits a path into its directory, with the slash, and its name.
+pub fn split(path: &[u8]) -> (&[u8], &[u8]) {
+    path.split_at(memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1))
+}
+
+/// The path of the directory `name` in `parent`.
+pub fn subdirectory(parent: &[u8], name: &[u8]) -> Vec<u8> {
+    [parent, name, b"/"].concat()
+}
+
+/// A directory's path without its final slash.
+pub fn trimmed(directory: &[u8]) -> &[u8] {
+    directory.strip_suffix(b"/").unwrap_or(directory)
+}

@@ -1,0 +1,99 @@
+//! Opens directories and files for one worker.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::{Listing, Sandbox, trimmed};
+use crate::control::Control;
+use crate::error::{Halt, Reason};
+use crate::limits;
+use crate::platform::{self, Access, Dir, Kind, Stat};
+
+/// Keeps only the directory that it used last, so a search holds two handles per thread however deep it goes.
+pub struct Opener<'a> {
+    sandbox: &'a Sandbox,
+    path: Vec<u8>,
+    dir: Option<Dir>,
+}
+
+impl<'a> Opener<'a> {
+    pub fn new(sandbox: &'a Sandbox) -> Self {
+        Self { sandbox, path: Vec::new(), dir: None }
+    }
+
+    fn reopen(&mut self, directory: &[u8], access: Access) -> io::Result<&Dir> {
+        self.dir = None;
+        directory.clone_into(&mut self.path);
+        Ok(self.dir.insert(patiently(|| self.sandbox.dir.open_dir(trimmed(directory), access))?))
+    }
+
+    pub fn dir(&mut self, directory: &[u8]) -> io::Result<&Dir> {
+        if directory.is_empty() {
+            return Ok(&self.sandbox.dir);
+        }
+        match self.dir.take() {
+            Some(dir) if self.path == directory => Ok(self.dir.insert(dir)),
+            other => {
+                drop(other);
+                self.reopen(directory, Access::Lookup)
+            }
+        }
+    }
+
+    pub fn list(&mut self, directory: &[u8], control: &Control) -> Result<Listing, Halt> {
+        Listing::read(self.reopen(directory, Access::List)?, control)
+    }
+
+    pub fn stat(&mut self, directory: &[u8], name: &[u8]) -> io::Result<Stat> {
+        self.dir(directory)?.stat(name)
+    }
+
+    pub fn file(&mut self, directory: &[u8], name: &[u8]) -> Result<(File, Stat), Halt> {
+        regular_file(self.dir(directory)?, name)
+    }
+
+    /// Reads a file of the size of an ignore file.
+    pub fn read(&mut self, directory: &[u8], name: &[u8]) -> Result<(Vec<u8>, Stat), Halt> {
+        read_whole(self.dir(directory)?, name)
+    }
+}
+
+fn regular_file(dir: &Dir, name: &[u8]) -> Result<(File, Stat), Halt> {
+    let (file, stat) = patiently(|| dir.open_file(name))?;
+    if stat.kind == Kind::File { Ok((file, stat)) } else { Err(Halt::Vanished) }
+}
+
+pub fn read_whole(dir: &Dir, name: &[u8]) -> Result<(Vec<u8>, Stat), Halt> {
+    let (file, stat) = regular_file(dir, name)?;
+    let size = usize::try_from(stat.size).ok().filter(|&size| size <= limits::IGNORE_FILE_BYTES);
+    let mut bytes = Vec::with_capacity(size.ok_or(Halt::Skip(Reason::TooLarge))?);
+    file.take(stat.size).read_to_end(&mut bytes)?;
+    Ok((bytes, stat))
+}
+
+/// Retries briefly while the process has no handle left. After one wait in vain, opens fail at once for a second,
+/// or a large tree would wait once per file.
+pub fn patiently<T>(mut open: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    static GAVE_UP: Mutex<Option<Instant>> = Mutex::new(None);
+    let mut waits = 0;
+    loop {
+        match open() {
+            Err(error) if platform::is_out_of_handles(&error) => {
+                let mut gave_up = GAVE_UP.lock();
+                if gave_up.is_some_and(|when| when.elapsed() < Duration::from_secs(1)) {
+                    return Err(error);
+                }
+                if waits == 40 {
+                    *gave_up = Some(Instant::now());
+                    return Err(error);
+                }
+            }
+            result => return result,
+        }
+        waits += 1;
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}

@@ -1,0 +1,117 @@
+//! Follows links by hand, so that none leads outside the root or to a denied path.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use super::{Opener, Sandbox, split, subdirectory, trimmed};
+use crate::error::{Code, Error, Result};
+use crate::platform::{self, Kind};
+
+/// As many as Linux follows in one path.
+const MAX_LINKS: usize = 40;
+
+/// Where a path leads. `real` passes through no link; that of a directory ends in "/".
+pub struct Target {
+    pub real: Vec<u8>,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unreachable {
+    Missing,
+    Outside,
+    Denied,
+    Loop,
+    Unreadable,
+}
+
+impl From<io::Error> for Unreachable {
+    fn from(error: io::Error) -> Self {
+        let no_such_name = platform::has_vanished(&error) || error.kind() == io::ErrorKind::InvalidFilename;
+        if no_such_name { Self::Missing } else { Self::Unreadable }
+    }
+}
+
+impl Sandbox {
+    /// Checks a path that the caller named, and returns the names that lead to it as the caller spelled them.
+    pub fn check_path(&self, path: &str) -> Result<Vec<String>> {
+        let fail = |code, cause: &str| Err(Error::at_path(code, path, cause));
+        if path.contains('\0') {
+            return fail(Code::InvalidArgument, "holds a NUL character");
+        }
+        let Some(names) = self.root.locate(Path::new(path)) else {
+            return fail(Code::OutsideRoot, "is outside the root");
+        };
+        match self.find(&names) {
+            Ok(Target { kind: Kind::Special, .. }) => fail(Code::InvalidArgument, "is not a regular file or a directory"),
+            // The walk lists what it cannot read, and goes on to the other paths.
+            Ok(_) | Err(Unreachable::Unreadable) => Ok(names),
+            Err(Unreachable::Outside) => fail(Code::OutsideRoot, "leads outside the root through a link"),
+            Err(Unreachable::Denied) => fail(Code::Denied, "is denied"),
+            Err(Unreachable::Loop) => fail(Code::InvalidArgument, "is a loop of symbolic links"),
+            Err(Unreachable::Missing) if path.starts_with('~') => {
+                fail(Code::NotFound, "does not exist: \"~\" is not expanded, so give a path relative to the root")
+            }
+            Err(Unreachable::Missing) => match self.suggest(&names) {
+                Some(close) => fail(Code::NotFound, &format!("does not exist. Did you mean \"{close}\"?")),
+                None => fail(Code::NotFound, "does not exist"),
+            },
+        }
+    }
+
+    /// Resolves names from the root. `deny` holds for their spelling as well as for where they lead, and for a
+    /// missing path too, so that no error tells whether a denied one exists.
+    pub fn find(&self, names: &[String]) -> std::result::Result<Target, Unreachable> {
+        let found = self.resolve(&mut Opener::new(self), b"", &names.iter().collect::<PathBuf>());
+        let is_file = found.as_ref().is_ok_and(|target| target.kind != Kind::Dir);
+        if self.root.deny.covers(names.join("/").as_bytes(), !is_file) { Err(Unreachable::Denied) } else { found }
+    }
+
+    /// Resolves `path` from a real directory, as the kernel would.
+    pub fn resolve(&self, opener: &mut Opener, directory: &[u8], path: &Path) -> std::result::Result<Target, Unreachable> {
+        let mut here = Target { real: directory.to_vec(), kind: Kind::Dir };
+        // Set while a link's target is passing through directories outside, where nothing may be looked at.
+        let mut outside: Option<PathBuf> = None;
+        let mut steps: Vec<OsString> = path.iter().rev().map(Into::into).collect();
+        let mut links = 0;
+        while let Some(step) = steps.pop() {
+            if here.kind != Kind::Dir {
+                return Err(Unreachable::Missing);
+            }
+            match (Path::new(&step).components().next(), &mut outside) {
+                (None | Some(Component::CurDir), _) => {}
+                (Some(Component::ParentDir), Some(outside)) => _ = outside.pop(),
+                (Some(_), Some(outside)) => outside.push(step),
+                (Some(Component::Prefix(_) | Component::RootDir), None) => outside = Some(step.into()),
+                (Some(Component::ParentDir), None) if here.real.is_empty() => {
+                    outside = self.root.real.parent().map(Into::into);
+                }
+                (Some(Component::ParentDir), None) => here.real.truncate(split(trimmed(&here.real)).0.len()),
+                (Some(Component::Normal(name)), None) => {
+                    let name = name.as_encoded_bytes();
+                    let kind = opener.stat(&here.real, name).map(|stat| stat.kind);
+                    if self.root.deny.hides(&here.real, name, matches!(kind, Ok(Kind::Dir) | Err(_))) {
+                        return Err(Unreachable::Denied);
+                    }
+                    match kind? {
+                        Kind::Link if links == MAX_LINKS => return Err(Unreachable::Loop),
+                        Kind::Link => {
+                            links += 1;
+                            let link = self.root.real.join(platform::os_name(&here.real)).join(&step);
+                            let target = opener.dir(&here.real)?.read_link(name, &link)?;
+                            steps.extend(target.iter().rev().map(Into::into));
+                        }
+                        Kind::Dir => here.real = subdirectory(&here.real, name),
+                        kind => here = Target { real: [&here.real, name].concat(), kind },
+                    }
+                }
+            }
+            if outside.as_deref().is_some_and(|outside| self.root.spellings().contains(&outside)) {
+                outside = None;
+                here.real.clear();
+            }
+        }
+        if outside.is_some() { Err(Unreachable::Outside) } else { Ok(here) }
+    }
+}

@@ -1,0 +1,176 @@
+//! Searches files. A scan can pause, so one large file holds neither a thread nor unbounded output.
+
+mod blocks;
+mod entry;
+mod lines;
+mod window;
+
+use std::ops::Range;
+
+use crate::error::{Halt, Reason};
+use crate::page::{Chunk, write_json};
+use crate::pattern::Matcher;
+use crate::query::{Goal, Query};
+use crate::sandbox::Opener;
+use crate::schedule::{Output, Task};
+use crate::walk::Found;
+use window::{Reading, Window};
+
+/// A task pauses after about this many bytes.
+const BYTES_PER_TASK: usize = 2 << 20;
+
+pub struct Scan {
+    file: Found,
+    window: Window,
+    /// The next line to look at starts here.
+    position: usize,
+    /// A place in the window, and the number of the line that starts there.
+    counted: (usize, u64),
+    matches: usize,
+    blocks: blocks::Cursor,
+    /// The file's path, from the first entry on.
+    path: String,
+}
+
+/// The lines of one entry.
+struct Hit {
+    lines: Range<usize>,
+    /// The matches, from the start of `lines`, if finding the hit has found them all.
+    ranges: Option<Vec<Range<usize>>>,
+}
+
+enum Next {
+    Hit(Hit),
+    /// The window has no further hit, or too few lines after the next one.
+    MoreText,
+    End,
+}
+
+/// Scans `files` in order, and leaves a task for whatever a pause puts off.
+pub fn run(query: &Query, files: Vec<Found>, opener: &mut Opener, output: &mut Output) {
+    let mut budget = BYTES_PER_TASK;
+    let mut files = files.into_iter();
+    for file in files.by_ref() {
+        match open(query, &file, opener, output.chunk()) {
+            Ok(Some(window)) => Scan::new(file, window).proceed(query, &mut budget, output),
+            Ok(None) => {}
+            Err(halt) => output.halt(halt, || file.path()),
+        }
+        if budget == 0 || output.has_task() || output.chunk().is_full() {
+            break;
+        }
+    }
+    if files.len() > 0 {
+        output.push(Task::Scan(files.collect()));
+    }
+}
+
+/// `None` for a binary file.
+fn open(query: &Query, file: &Found, opener: &mut Opener, chunk: &mut Chunk) -> Result<Option<Window>, Halt> {
+    let request = &query.request;
+    let (directory, name) = file.real();
+    let (handle, stat) = opener.file(directory, name)?;
+    let clean_all = request.multiline || !matcher(query).takes_raw_text();
+    let reading = Reading { verbatim: request.course, encoding: query.encoding, clean_all, whole: request.multiline };
+    let window = Window::open(handle, stat.size, reading)?;
+    let passed_over = window.is_binary && !request.include_binary;
+    chunk.searched(passed_over);
+    if passed_over && file.is_path {
+        return Err(Halt::Skip(Reason::Binary));
+    }
+    Ok((!passed_over).then_some(window))
+}
+
+fn matcher(query: &Query) -> &Matcher {
+    query.matcher.as_ref().expect("only a grep scans files")
+}
+
+impl Scan {
+    fn new(file: Found, window: Window) -> Self {
+        Self { file, window, position: 0, counted: (0, 1), matches: 0, blocks: blocks::Cursor::default(), path: String::new() }
+    }
+
+    pub fn resume(self, query: &Query, output: &mut Output) {
+        self.proceed(query, &mut { BYTES_PER_TASK }, output);
+    }
+
+    fn proceed(mut self, query: &Query, budget: &mut usize, output: &mut Output) {
+        let result = self.search(query, budget, output.chunk());
+        match result {
+            Ok(false) => return output.push(Task::Resume(Box::new(self))),
+            Err(Halt::Stopped) => {}
+            _ => self.summarize(query, output.chunk()),
+        }
+        if let Err(halt) = result {
+            output.halt(halt, || self.file.path());
+        }
+    }
+
+    /// Returns whether the file is finished.
+    fn search(&mut self, query: &Query, budget: &mut usize, chunk: &mut Chunk) -> Result<bool, Halt> {
+        let request = &query.request;
+        let most = request.max_per_file.unwrap_or(usize::MAX).min(if request.goal == Goal::Files { 1 } else { usize::MAX });
+        while self.matches < most {
+            match if request.multiline { self.next_block(query)? } else { self.next_line(query)? } {
+                Next::End => break,
+                Next::Hit(hit) => {
+                    if request.goal == Goal::Matches {
+                        self.render(query, hit, chunk)?;
+                    }
+                    self.matches += 1;
+                    if chunk.is_full() {
+                        return Ok(false);
+                    }
+                    if self.matches % 256 == 0 {
+                        query.control.check()?;
+                    }
+                }
+                Next::MoreText if *budget == 0 => return Ok(false),
+                Next::MoreText => {
+                    self.advance(query)?;
+                    *budget = budget.saturating_sub(self.window.text().len());
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    /// Moves the window on, but keeps the lines that the next hit may need as context.
+    fn advance(&mut self, query: &Query) -> Result<(), Halt> {
+        query.control.check()?;
+        let mut keep = self.position;
+        if query.request.goal == Goal::Matches && keep > 0 {
+            let mut newlines = memchr::memrchr_iter(b'\n', &self.window.text()[..keep]);
+            keep = newlines.nth(query.request.before).map_or(0, |newline| newline + 1);
+            self.counted = (0, self.line_number(keep));
+        }
+        self.position -= keep;
+        self.window.advance(keep, &query.control)
+    }
+
+    /// Lines are counted only up to a hit, or before their text is dropped.
+    fn line_number(&mut self, start: usize) -> u64 {
+        let (from, number) = self.counted;
+        let newlines = |range: Range<usize>| memchr::memchr_iter(b'\n', &self.window.text()[range]).count() as u64;
+        self.counted = (start, if start >= from { number + newlines(from..start) } else { number - newlines(start..from) });
+        self.counted.1
+    }
+
+    fn summarize(&self, query: &Query, chunk: &mut Chunk) {
+        #[derive(serde::Serialize)]
+        struct Count<'a> {
+            path: &'a str,
+            count: usize,
+        }
+        match query.request.goal {
+            _ if self.matches == 0 => {}
+            Goal::Files => chunk.path(&self.file.folder.path, self.file.name(), false, false),
+            Goal::Counts => chunk.entry(false, |text| {
+                let path = self.file.path();
+                write_json(text, &Count { path: &path, count: self.matches });
+                path.len() + 8
+            }),
+            Goal::Matches | Goal::Paths => {}
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The units of work, and what one leaves behind.
+
+use crate::error::Halt;
+use crate::page::Chunk;
+use crate::query::{Goal, Query};
+use crate::sandbox::Opener;
+use crate::scan::{self, Scan};
+use crate::walk::{Found, Visit};
+
+/// Few enough to share a mid-sized directory between threads, and enough to make the lock rare.
+const FILES_PER_TASK: usize = 32;
+
+pub enum Task {
+    Start,
+    Visit(Box<Visit>),
+    Scan(Vec<Found>),
+    Resume(Box<Scan>),
+    /// Entries to sort by time, newest first, once the walk has found them all.
+    Sort(Vec<(Found, i64)>),
+    /// Stands for work that the end of the search cut short, so that nothing after it is committed.
+    Unfinished,
+}
+
+impl Task {
+    pub fn run(self, query: &Query, opener: &mut Opener, output: &mut Output) {
+        match self {
+            Self::Start => Visit::root(query).run(query, opener, output),
+            Self::Visit(visit) => visit.run(query, opener, output),
+            Self::Scan(files) => scan::run(query, files, opener, output),
+            Self::Resume(scan) => scan.resume(query, output),
+            Self::Sort(mut entries) => {
+                entries.sort_by_key(|&(_, modified)| std::cmp::Reverse(modified));
+                for (found, _) in entries {
+                    if query.request.goal == Goal::Paths {
+                        output.chunk().path(&found.folder.path, found.name(), found.is_directory, false);
+                    } else {
+                        output.scan(found);
+                    }
+                }
+            }
+            Self::Unfinished => output.push(Self::Unfinished),
+        }
+    }
+}
+
+pub enum Item {
+    Done(Chunk),
+    Waiting(Task),
+}
+
+/// The results and further tasks that take a task's place, in order.
+#[derive(Default)]
+pub struct Output(pub(super) Vec<Item>);
+
+impl Output {
+    pub fn push(&mut self, task: Task) {
+        self.0.push(Item::Waiting(task));
+    }
+
+    pub fn has_task(&self) -> bool {
+        matches!(self.0.last(), Some(Item::Waiting(_)))
+    }
+
+    #[inline]
+    pub fn chunk(&mut self) -> &mut Chunk {
+        if !matches!(self.0.last(), Some(Item::Done(_))) {
+            self.0.push(Item::Done(Chunk::default()));
+        }
+        match self.0.last_mut() {
+            Some(Item::Done(chunk)) => chunk,
+            _ => unreachable!("a chunk was just pushed"),
+        }
+    }
+
+    #[inline]
+    pub fn scan(&mut self, file: Found) {
+        match self.0.last_mut() {
+            Some(Item::Waiting(Task::Scan(files))) if files.len() < FILES_PER_TASK => files.push(file),
+            _ => self.push(Task::Scan(vec![file])),
+        }
+    }
+
+    pub fn halt(&mut self, halt: Halt, path: impl FnOnce() -> String) {
+        match halt {
+            Halt::Stopped => self.push(Task::Unfinished),
+            Halt::Vanished => {}
+            Halt::Skip(reason) => self.chunk().skip(path(), reason),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Decides about each entry of a listed directory.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::folder::{Folder, Found, display};
+use super::{Inherited, Visit};
+use crate::error::{Halt, Reason};
+use crate::platform::{self, Kind};
+use crate::query::{Goal, Position, Query, Sort};
+use crate::sandbox::{Opener, Target, Unreachable, subdirectory, trimmed};
+use crate::schedule::{Output, Task};
+
+pub struct Entries<'a> {
+    pub query: &'a Query,
+    pub folder: &'a Arc<Folder>,
+    pub position: Position,
+    pub inherited: Inherited,
+    /// The ignore files that could not be read, by index.
+    pub unread_rules: Vec<(usize, Reason)>,
+}
+
+/// An entry, and where it leads if it is a link.
+#[derive(Clone, Copy)]
+struct Entry<'a> {
+    index: usize,
+    name: &'a [u8],
+    linked: Option<&'a [u8]>,
+}
+
+impl Entries<'_> {
+    pub fn emit(&self, opener: &mut Opener, output: &mut Output) {
+        for (index, (name, kind)) in self.folder.listing().iter().enumerate() {
+            if index % 256 == 255 && self.query.control.is_over() {
+                return output.push(Task::Unfinished);
+            }
+            if let Some(&(_, reason)) = self.unread_rules.iter().find(|&&(unread, _)| unread == index) {
+                output.chunk().skip(display(&self.folder.path, name), reason);
+                // A scan would report the same file again.
+                if self.query.request.goal != Goal::Paths {
+                    continue;
+                }
+            }
+            let entry = Entry { index, name, linked: None };
+            match kind {
+                Kind::File => self.file(entry, opener, output),
+                Kind::Dir => self.directory(entry, opener, output),
+                Kind::Link => self.link(entry, opener, output),
+                Kind::Special => {}
+            }
+        }
+    }
+
+    #[inline]
+    fn is_ignored(&self, entry: Entry, is_directory: bool) -> bool {
+        self.inherited.chain.ignores(&self.folder.path, entry.name, is_directory)
+    }
+
+    #[inline]
+    fn is_hidden(&self, name: &[u8]) -> bool {
+        let request = &self.query.request;
+        name[0] == b'.' && (!request.include_hidden || (name == b".git" && !request.include_git))
+    }
+
+    #[inline]
+    fn is_denied(&self, entry: Entry, is_directory: bool) -> bool {
+        self.folder.denies(&self.query.engine.root.deny, entry.name, is_directory)
+    }
+
+    /// A link is as good as hidden unless links are followed.
+    fn needs_naming(&self, entry: Entry) -> bool {
+        self.is_hidden(entry.name) || (entry.linked.is_some() && !self.query.request.follow_symlinks)
+    }
+
+    #[inline]
+    fn wants_file(&self, entry: Entry) -> bool {
+        let wants = |named_only| self.query.selection.wants_file(&self.position, entry.name, named_only);
+        // Ignore rules cost the most, so they are asked last.
+        wants(false)
+            && (!(self.needs_naming(entry) || self.is_ignored(entry, false)) || wants(true))
+            && !self.is_denied(entry, false)
+    }
+
+    #[inline]
+    fn file(&self, entry: Entry, opener: &mut Opener, output: &mut Output) {
+        if self.wants_file(entry) {
+            self.select(entry, false, opener, output);
+        }
+    }
+
+    fn directory(&self, entry: Entry, opener: &mut Opener, output: &mut Output) {
+        if self.is_denied(entry, true) {
+            return;
+        }
+        let ignored = self.is_ignored(entry, true);
+        let wanted = self.query.selection.wants_directory(&self.position, entry.name, ignored || self.needs_naming(entry));
+        if wanted.listed {
+            self.select(entry, true, opener, output);
+        }
+        let Some(position) = wanted.inside else { return };
+
+        let named = || self.query.selection.names(&self.position, entry.name);
+        let mut inherited = self.inherited.clone();
+        inherited.depth += 1;
+        inherited.under_ignored |= ignored;
+        if inherited.under_ignored && named() {
+            inherited.chain = crate::ignore::Chain::default();
+        }
+        if let Some(target) = entry.linked {
+            inherited.hops.push(self.folder.real().into());
+            if inherited.hops.iter().any(|hop| hop.starts_with(target)) && !named() {
+                return output.chunk().skip(display(&self.folder.path, entry.name), Reason::SymlinkLoop);
+            }
+        }
+        let below_link = || self.folder.linked.as_ref().map(|real| subdirectory(real, entry.name));
+        let linked = entry.linked.map(<[u8]>::to_vec).or_else(below_link);
+        let path = subdirectory(&self.folder.path, entry.name);
+        output.push(Task::Visit(Box::new(Visit { path, linked, position, inherited })));
+    }
+
+    fn link(&self, entry: Entry, opener: &mut Opener, output: &mut Output) {
+        if !self.query.request.follow_symlinks && !self.query.selection.names(&self.position, entry.name) {
+            return;
+        }
+        let reason = match self.query.sandbox.resolve(opener, self.folder.real(), Path::new(&platform::os_name(entry.name))) {
+            Ok(Target { real, kind: Kind::File }) => return self.file(Entry { linked: Some(&real), ..entry }, opener, output),
+            Ok(Target { real, kind: Kind::Dir }) => {
+                return self.directory(Entry { linked: Some(&real), ..entry }, opener, output);
+            }
+            Ok(_) | Err(Unreachable::Missing | Unreachable::Denied) => return,
+            Err(Unreachable::Outside) => Reason::OutsideRoot,
+            Err(Unreachable::Loop) => Reason::SymlinkLoop,
+            Err(Unreachable::Unreadable) => Reason::Unreadable,
+        };
+        // What the link leads to is unknown. It is reported if it would be searched as either kind, and hidden as neither.
+        let hidden = self.needs_naming(entry) || self.is_ignored(entry, true);
+        let selection = &self.query.selection;
+        let wanted = selection.wants_file(&self.position, entry.name, hidden)
+            || selection.wants_directory(&self.position, entry.name, hidden).inside.is_some();
+        if wanted && !self.is_denied(entry, true) {
+            output.chunk().skip(display(&self.folder.path, entry.name), reason);
+        }
+    }
+
+    #[inline]
+    fn select(&self, entry: Entry, is_directory: bool, opener: &mut Opener, output: &mut Output) {
+        let request = &self.query.request;
+        if request.sort == Sort::Path && request.goal == Goal::Paths {
+            return output.chunk().path(&self.folder.path, entry.name, is_directory, request.course);
+        }
+        let found = Found {
+            folder: Arc::clone(self.folder),
+            index: entry.index,
+            linked: entry.linked.map(|real| trimmed(real).into()),
+            is_directory,
+            is_path: self.query.selection.is_path(&self.position, entry.name),
+        };
+        if request.sort == Sort::Path {
+            return output.scan(found);
+        }
+        let (directory, name) = found.real();
+        match opener.stat(directory, if name.is_empty() { b"." } else { name }) {
+            Ok(stat) => output.chunk().dated(found, stat.modified),
+            Err(error) => output.halt(Halt::from(error), || found.path()),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Matches one name against `*`, `?` and classes. Callers' globs and ignore rules both parse into this.
+//!
+//! There is nothing to compile, which matters when a tree holds hundreds of ignore files.
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::text::upper;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Token {
+    Text(Vec<u8>),
+    Star,
+    One,
+    Class(Class),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Class {
+    pub negated: bool,
+    pub ranges: Vec<(char, char)>,
+    /// Text that the class matches as well: its own spelling, in a caller's glob.
+    pub or_text: Option<Vec<u8>>,
+    /// The name arrives in lower case, so its upper case is tried too.
+    pub ignore_case: bool,
+}
+
+/// What `?` and a class consume.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    /// As in git.
+    Byte,
+    Char,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Wildcard {
+    pub tokens: Vec<Token>,
+    unit: Unit,
+}
+
+impl Wildcard {
+    pub fn new(unit: Unit) -> Self {
+        Self { tokens: Vec::new(), unit }
+    }
+
+    pub fn any() -> Self {
+        Self { tokens: vec![Token::Star], unit: Unit::Byte }
+    }
+
+    pub fn push(&mut self, token: Token) {
+        match (self.tokens.last_mut(), token) {
+            (Some(Token::Text(text)), Token::Text(more)) => text.extend(more),
+            (Some(Token::Star), Token::Star) => {}
+            (_, token) => self.tokens.push(token),
+        }
+    }
+
+    #[inline]
+    pub fn matches(&self, name: &[u8]) -> bool {
+        match self.tokens.as_slice() {
+            [Token::Star] => true,
+            [Token::Text(text)] => name == text,
+            [Token::Star, Token::Text(end)] => name.last() == end.last() && name.ends_with(end),
+            [Token::Text(start), Token::Star] => name.starts_with(start),
+            [Token::Text(start), ..] if !name.starts_with(start) => false,
+            [.., Token::Text(end)] if !name.ends_with(end) => false,
+            _ => self.simulate(name),
+        }
+    }
+
+    /// Tracks every place where the tokens so far can end, so no pattern takes exponential time.
+    fn simulate(&self, name: &[u8]) -> bool {
+        let mut ends: SmallVec<[usize; 64]> = smallvec![0];
+        for token in &self.tokens {
+            let Some(&first) = ends.iter().min() else { return false };
+            let starts = std::mem::take(&mut ends).into_iter();
+            match token {
+                Token::Star => ends.extend((first..=name.len()).filter(|&at| self.starts_unit(name, at))),
+                Token::Text(text) => ends.extend(starts.filter_map(|at| after(name, at, text))),
+                Token::One => ends.extend(starts.filter_map(|at| self.unit_at(name, at)).map(|(_, end)| end)),
+                Token::Class(class) => {
+                    for at in starts {
+                        ends.extend(self.unit_at(name, at).filter(|&(c, _)| class.contains(c)).map(|(_, end)| end));
+                        ends.extend(class.or_text.as_ref().and_then(|text| after(name, at, text)));
+                    }
+                    ends.sort_unstable();
+                    ends.dedup();
+                }
+            }
+        }
+        ends.contains(&name.len())
+    }
+
+    fn starts_unit(&self, name: &[u8], at: usize) -> bool {
+        self.unit == Unit::Byte || name.get(at).is_none_or(|byte| byte & 0xC0 != 0x80)
+    }
+
+    fn unit_at(&self, name: &[u8], at: usize) -> Option<(char, usize)> {
+        match self.unit {
+            Unit::Byte => Some((char::from(*name.get(at)?), at + 1)),
+            Unit::Char => {
+                let (c, length) = bstr::decode_utf8(&name[at..]);
+                Some((c?, at + length))
+            }
+        }
+    }
+}
+
+fn after(name: &[u8], at: usize, text: &[u8]) -> Option<usize> {
+    name[at..].starts_with(text).then_some(at + text.len())
+}
+
+impl Class {
+    fn contains(&self, c: char) -> bool {
+        let listed = |c| self.ranges.iter().any(|&(low, high)| (low..=high).contains(&c));
+        (listed(c) || (self.ignore_case && listed(upper(c)))) != self.negated
+    }
+
+    /// Parses what follows a `[`, and returns how much of it the class took. `None` if it does not close.
+    pub fn parse(text: &[char]) -> Option<(Self, usize)> {
+        let negated = matches!(text.first(), Some('!' | '^'));
+        let mut class = Self { negated, ..Self::default() };
+        let first = usize::from(negated);
+        let mut at = first;
+        let member = |at: usize| match text.get(at)? {
+            '\\' => Some((*text.get(at + 1)?, at + 2)),
+            &c => Some((c, at + 1)),
+        };
+        while *text.get(at)? != ']' || at == first {
+            if let Some((ranges, length)) = posix_class(&text[at..]) {
+                class.ranges.extend(ranges.chunks(2).map(|pair| (char::from(pair[0]), char::from(pair[1]))));
+                at += length;
+                continue;
+            }
+            let (low, next) = member(at)?;
+            // As in git, the start of a backwards range is still a member.
+            class.ranges.push((low, low));
+            at = next;
+            if text.get(at) == Some(&'-') && text.get(at + 1) != Some(&']') {
+                let (high, next) = member(at + 1)?;
+                class.ranges.push((low, high));
+                at = next;
+            }
+        }
+        Some((class, at + 1))
+    }
+}
+
+/// The ranges of a leading `[:name:]`, as pairs of bytes, and its length.
+fn posix_class(text: &[char]) -> Option<(&'static [u8], usize)> {
+    const CLASSES: [(&str, &[u8]); 12] = [
+        ("[:alnum:]", b"09AZaz"),
+        ("[:alpha:]", b"AZaz"),
+        ("[:blank:]", b"\t\t  "),
+        ("[:cntrl:]", b"\0\x1F\x7F\x7F"),
+        ("[:digit:]", b"09"),
+        ("[:graph:]", b"!~"),
+        ("[:lower:]", b"az"),
+        ("[:print:]", b" ~"),
+        ("[:punct:]", b"!/:@[`{~"),
+        ("[:space:]", b"\t\n\r\r  "),
+        ("[:upper:]", b"AZ"),
+        ("[:xdigit:]", b"09AFaf"),
+    ];
+    let starts_with = |name: &str| name.chars().eq(text.iter().copied().take(name.len()));
+    CLASSES.into_iter().find(|(name, _)| starts_with(name)).map(|(name, ranges)| (ranges, name.len()))
+}
