@@ -75,7 +75,7 @@ export class Workspace {
 
   /** Fills the cache now, for the files that a default grep would search. */
   async warm(options?: { signal?: AbortSignal }): Promise<void> {
-    checkOptions(options, warmRules).signal?.throwIfAborted()
+    await this.#engine.search({ ...globRequest('none', {}), ...checkOptions(options, warmRules) })
   }
 
   /** `mode` is the one in effect for this workspace, after any fallback. `files` counts those with a filter, however small. */

@@ -88,6 +88,10 @@ impl Matcher {
         }
     }
 
+    pub fn backtracks(&self) -> bool {
+        self.backtracker.is_some()
+    }
+
     /// Whether `candidate` gives only lines that do match.
     pub fn candidates_match(&self) -> bool {
         self.gate.is_none() && self.backtracker.is_none()

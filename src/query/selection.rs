@@ -112,7 +112,18 @@ impl Selection {
             self.begin(&mut alone, Anchor::Path);
             return self.matches_file(&alone, name, false);
         }
+        if !position.arrived {
+            return self.wants_file(&self.detour(position), name, named_only);
+        }
         position.depth_left > 0 && self.matches_file(position, name, named_only)
+    }
+
+    /// A glob with ".." can leave `path`. The filters then start where it leaves the route.
+    fn detour(&self, position: &Position) -> Position {
+        let mut detour = position.clone();
+        self.begin(&mut detour, Anchor::Path);
+        detour.states[WANTED].clone_from(&position.states[WANTED]);
+        detour
     }
 
     #[inline]
@@ -122,6 +133,10 @@ impl Selection {
     }
 
     pub fn wants_directory(&self, position: &Position, name: &[u8], named_only: bool) -> Wanted {
+        let stop = self.next_stop(position, name);
+        if !position.arrived && stop.is_none() {
+            return self.wants_directory(&self.detour(position), name, named_only);
+        }
         let entered: [_; 5] =
             std::array::from_fn(|set| self.sets[set].enter(&position.states[set], name, named_only && set == WANTED));
         let listed = position.depth_left > 0
@@ -129,8 +144,7 @@ impl Selection {
             && (entered[INCLUDED].matches && entered[TYPES].matches)
             && !(entered[SUBTRACTED].matches || entered[EXCLUDED].matches);
 
-        let stop = self.next_stop(position, name);
-        let on_the_way = stop.is_some() && !position.arrived;
+        let on_the_way = !position.arrived;
         let mut inside = Position {
             stop: stop.map(|(index, _)| index),
             arrived: position.arrived,

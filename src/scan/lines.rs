@@ -1,14 +1,16 @@
 //! Finds the next hit when each line is matched alone.
 
-use super::{Hit, Next, Scan, matcher};
+use std::time::Instant;
+
+use super::{Hit, Next, Scan, is_time, matcher};
 use crate::error::Halt;
 use crate::query::{Goal, Query};
 
 impl Scan {
-    pub(super) fn next_line(&mut self, query: &Query) -> Result<Next, Halt> {
+    pub(super) fn next_line(&mut self, query: &Query, pause_at: Instant) -> Result<Next, Halt> {
         let (matcher, request, control) = (matcher(query), &query.request, &*query.control);
         let text = self.window.text();
-        let mut tries = 0u32;
+        let mut tries = 0;
         while self.position < text.len() {
             let candidate = if request.invert { Some(self.position) } else { matcher.candidate(text, self.position, control)? };
             let Some(candidate) = candidate else { break };
@@ -23,8 +25,8 @@ impl Scan {
             }
             self.position = line.end + 1;
             tries += 1;
-            if tries.is_multiple_of(64) {
-                control.check()?;
+            if is_time(query, tries, pause_at) {
+                return Ok(Next::Pause);
             }
         }
         self.position = text.len();

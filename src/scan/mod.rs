@@ -6,6 +6,7 @@ mod lines;
 mod window;
 
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use crate::error::{Halt, Reason};
 use crate::page::{Chunk, write_json};
@@ -16,8 +17,8 @@ use crate::schedule::{Output, Task};
 use crate::walk::Found;
 use window::{Reading, Window};
 
-/// A task pauses after about this many bytes.
-const BYTES_PER_TASK: usize = 2 << 20;
+/// A task pauses after about this long.
+const TASK_TIME: Duration = Duration::from_millis(2);
 
 pub struct Scan {
     file: Found,
@@ -43,20 +44,21 @@ enum Next {
     Hit(Hit),
     /// The window has no further hit, or too few lines after the next one.
     MoreText,
+    Pause,
     End,
 }
 
 /// Scans `files` in order, and leaves a task for whatever a pause puts off.
 pub fn run(query: &Query, files: Vec<Found>, opener: &mut Opener, output: &mut Output) {
-    let mut budget = BYTES_PER_TASK;
+    let pause_at = Instant::now() + TASK_TIME;
     let mut files = files.into_iter();
     for file in files.by_ref() {
         match open(query, &file, opener, output.chunk()) {
-            Ok(Some(window)) => Scan::new(file, window).proceed(query, &mut budget, output),
+            Ok(Some(window)) => Scan::new(file, window).proceed(query, pause_at, output),
             Ok(None) => {}
             Err(halt) => output.halt(halt, || file.path()),
         }
-        if budget == 0 || output.has_task() || output.chunk().is_full() {
+        if output.has_task() || output.chunk().is_full() || Instant::now() > pause_at {
             break;
         }
     }
@@ -85,17 +87,22 @@ fn matcher(query: &Query) -> &Matcher {
     query.matcher.as_ref().expect("only a grep scans files")
 }
 
+/// Whether to pause after this many lines. The clock costs more than a line that is matched in linear time.
+fn is_time(query: &Query, lines: usize, pause_at: Instant) -> bool {
+    (lines.is_multiple_of(32) || matcher(query).backtracks()) && Instant::now() > pause_at
+}
+
 impl Scan {
     fn new(file: Found, window: Window) -> Self {
         Self { file, window, position: 0, counted: (0, 1), matches: 0, blocks: blocks::Cursor::default(), path: String::new() }
     }
 
     pub fn resume(self, query: &Query, output: &mut Output) {
-        self.proceed(query, &mut { BYTES_PER_TASK }, output);
+        self.proceed(query, Instant::now() + TASK_TIME, output);
     }
 
-    fn proceed(mut self, query: &Query, budget: &mut usize, output: &mut Output) {
-        let result = self.search(query, budget, output.chunk());
+    fn proceed(mut self, query: &Query, pause_at: Instant, output: &mut Output) {
+        let result = self.search(query, pause_at, output.chunk());
         match result {
             Ok(false) => return output.push(Task::Resume(Box::new(self))),
             Err(Halt::Stopped) => {}
@@ -107,28 +114,27 @@ impl Scan {
     }
 
     /// Returns whether the file is finished.
-    fn search(&mut self, query: &Query, budget: &mut usize, chunk: &mut Chunk) -> Result<bool, Halt> {
+    fn search(&mut self, query: &Query, pause_at: Instant, chunk: &mut Chunk) -> Result<bool, Halt> {
         let request = &query.request;
         let most = request.max_per_file.unwrap_or(usize::MAX).min(if request.goal == Goal::Files { 1 } else { usize::MAX });
         while self.matches < most {
-            match if request.multiline { self.next_block(query)? } else { self.next_line(query)? } {
+            match if request.multiline { self.next_block(query)? } else { self.next_line(query, pause_at)? } {
                 Next::End => break,
                 Next::Hit(hit) => {
                     if request.goal == Goal::Matches {
                         self.render(query, hit, chunk)?;
                     }
                     self.matches += 1;
-                    if chunk.is_full() {
+                    if chunk.is_full() || is_time(query, self.matches, pause_at) {
                         return Ok(false);
                     }
-                    if self.matches % 256 == 0 {
-                        query.control.check()?;
-                    }
                 }
-                Next::MoreText if *budget == 0 => return Ok(false),
+                Next::Pause => return Ok(false),
                 Next::MoreText => {
                     self.advance(query)?;
-                    *budget = budget.saturating_sub(self.window.text().len());
+                    if !self.window.is_last && Instant::now() > pause_at {
+                        return Ok(false);
+                    }
                 }
             }
         }
@@ -137,7 +143,6 @@ impl Scan {
 
     /// Moves the window on, but keeps the lines that the next hit may need as context.
     fn advance(&mut self, query: &Query) -> Result<(), Halt> {
-        query.control.check()?;
         let mut keep = self.position;
         if query.request.goal == Goal::Matches && keep > 0 {
             let mut newlines = memchr::memrchr_iter(b'\n', &self.window.text()[..keep]);

@@ -1,0 +1,54 @@
+// Arguments, deadlines, aborts and closing.
+
+import assert from 'node:assert/strict'
+import { getEventListeners } from 'node:events'
+import test from 'node:test'
+import { Workspace } from 'globgrep'
+import { assertFails, hits, open, tree } from './support/trees.mjs'
+
+/** `ENDLESS` takes minutes on this tree, though no single line exhausts its budget. */
+const slowRoot = tree({ a: 'xxy\n', b: `${'x'.repeat(15)}!y\n`.repeat(200_000) })
+const ENDLESS = '^(x+)+\\1y'
+
+test('a wrong argument is named', async () => {
+  const workspace = open(hits('a'))
+  const wrong = { limit: 1.5, offset: -1, context: '1', path: [], include: [1], sort: 'size', signal: {}, maxDepth: 0, timeoutMs: NaN, invert: null, entries: 'all', toString: 1 }
+  for (const [name, value] of Object.entries(wrong)) {
+    assertFails(() => workspace.grepSync('a', { [name]: value }), { code: 'INVALID_ARGUMENT', message: new RegExp(name) })
+  }
+  for (const pattern of [undefined, [], /a/u, /a/y]) await assert.rejects(workspace.grep(pattern), { code: 'INVALID_ARGUMENT' })
+  assertFails(() => new Workspace(workspace.root, { denied: [] }), { code: 'INVALID_ARGUMENT', message: /denied/ })
+  assert.equal(workspace.grepSync(/HIT/dgim, { limit: Infinity, context: undefined, timeoutMs: Infinity }).text, 'a:1:hit')
+})
+
+test('a deadline gives a prefix that does not pass for complete', async () => {
+  const workspace = new Workspace(slowRoot, { timeoutMs: 300 })
+  for (const { text, timedOut, complete, truncated } of [await workspace.grep(ENDLESS), workspace.grepSync(ENDLESS)]) {
+    assert.deepEqual([text, timedOut, complete, truncated], ['a:1:xxy', true, false, false])
+  }
+})
+
+test('an abort rejects with its reason, stops the work and leaves no listener', async () => {
+  const workspace = new Workspace(slowRoot, { timeoutMs: Infinity })
+  const controller = new AbortController()
+  // More than the pool admits at once: the last call would wait for minutes if their work went on.
+  const calls = Array.from({ length: 40 }, () => workspace.grep(ENDLESS, { signal: controller.signal }))
+  assert.equal(getEventListeners(controller.signal, 'abort').length, 1)
+  setTimeout(() => controller.abort('enough'), 20)
+  for (const { reason } of await Promise.allSettled(calls)) assert.equal(reason, 'enough')
+  assert.equal(getEventListeners(controller.signal, 'abort').length, 0)
+  assert.equal((await workspace.glob('a', { timeoutMs: 20_000 })).text, 'a')
+  assert.throws(() => workspace.globSync('a', { signal: controller.signal }), (reason) => reason === 'enough')
+})
+
+test('slow searches do not hold up a quick one, and close ends them', async () => {
+  const workspace = new Workspace(slowRoot, { timeoutMs: Infinity })
+  const slow = Promise.allSettled([1, 2, 3, 4].map(() => workspace.grep(ENDLESS)))
+  await new Promise((resolve) => setTimeout(resolve, 50))
+  assert.equal((await workspace.glob('a', { timeoutMs: 10_000 })).text, 'a')
+  workspace[Symbol.dispose]()
+  for (const { reason } of await slow) assert.equal(reason.code, 'CLOSED')
+  await assert.rejects(workspace.glob('*'), { code: 'CLOSED' })
+  await assert.rejects(workspace.warm(), { code: 'CLOSED' })
+  assertFails(() => workspace.grepSync('a'), 'CLOSED')
+})

@@ -1,0 +1,92 @@
+import assert from 'node:assert/strict'
+import fs from 'node:fs'
+import test from 'node:test'
+import { Workspace } from 'globgrep'
+import { assertFails, filesWithHit, globbed, hits, inProcess, linux, open, posix, tree } from './support/trees.mjs'
+
+const workspace = open(hits('.env a.md app/[lang]/(shop)/p.tsx app/[...slug]/[id].test.ts app/a/q.tsx docs/b.md docs/x/C.md x.c x.h é.txt 😀.txt'))
+
+for (const [pattern, expected, options] of [
+  ['*', '.env a.md x.c x.h é.txt 😀.txt'],
+  ['?.txt', 'é.txt 😀.txt'],
+  ['e\u0301.*', 'é.txt'],
+  ['docs/**', 'docs/b.md docs/x/C.md'],
+  ['**/x/**/*.md', 'docs/x/C.md'],
+  ['{a,docs/{b,x/*}}.md', 'a.md docs/b.md docs/x/C.md'],
+  ['x.@(c|o)', 'x.c'],
+  ['x.[!c]', 'x.h'],
+  ['app/[lang]/**', 'app/[lang]/(shop)/p.tsx app/a/q.tsx'],
+  ['app/\\[lang\\]/(shop)/*', 'app/[lang]/(shop)/p.tsx'],
+  ['**/[...slug]/[id].test.[jt]s', 'app/[...slug]/[id].test.ts'],
+  ['DOCS/**/[a-c].MD', 'docs/b.md docs/x/C.md', { ignoreCase: true }],
+  [['**/*.md', '!docs/x', '!a.*'], 'docs/b.md'],
+  [['!{app,docs}', '!*.*'], ''],
+  ['**/', 'docs/x/', { path: 'docs' }],
+  ['docs/*', 'docs/b.md docs/x/', { entries: 'all' }],
+  ['*', 'app/ docs/', { entries: 'directories' }],
+  ['**/*.md', 'a.md docs/b.md', { maxDepth: 2 }],
+  ['**', 'docs/x/C.md', { path: 'docs/x', maxDepth: 1 }],
+  ['../*.md', 'docs/b.md', { path: 'docs/x' }],
+  ['../**', 'docs/b.md docs/x/C.md', { path: 'docs/x', include: '*.md' }],
+  ['*.md', 'a.md docs/b.md', { path: ['docs', 'a.md', 'x.c'] }],
+  ['missing/*', ''],
+]) {
+  test(`glob ${pattern} ${JSON.stringify(options) ?? ''}`, () => assert.equal(globbed(workspace, pattern, options), expected))
+}
+
+for (const [options, expected] of [
+  [{ include: '*.md', exclude: 'x' }, 'a.md docs/b.md'],
+  [{ include: ['*.md', '!docs/*.md'] }, 'a.md docs/x/C.md'],
+  [{ include: './*.md' }, 'a.md'],
+  [{ include: 'app/[...slug]' }, 'app/[...slug]/[id].test.ts'],
+  [{ include: 'x/' }, 'docs/x/C.md'],
+  [{ include: `${workspace.root}/**/*.md`, path: 'docs' }, 'docs/b.md docs/x/C.md'],
+  [{ path: ['docs', 'docs/x'], exclude: 'x/**' }, 'docs/b.md docs/x/C.md'],
+  [{ path: ['x.c', 'a.md'], type: 'c' }, 'x.c'],
+  [{ type: ['c', '.txt'], include: [] }, 'x.c x.h é.txt 😀.txt'],
+]) {
+  test(`filter ${JSON.stringify(options).replace(workspace.root, '')}`, () => assert.equal(filesWithHit(workspace, options), expected))
+}
+
+test('a root whose name looks like a glob is still only a name', () => {
+  const odd = new Workspace(`${tree(hits('{a,b}[1]/x.md'))}/{a,b}[1]`)
+  assert.equal(globbed(odd, `${odd.root}/*.md`), 'x.md')
+})
+
+test('a glob that cannot work says why and where', () => {
+  assertFails(() => workspace.globSync('src/!(a).ts'), { code: 'INVALID_GLOB', position: 4, message: /exclude/ })
+  assertFails(() => workspace.globSync('+(a|b)'), { code: 'INVALID_GLOB', message: /\{a,b\}/ })
+  assertFails(() => workspace.globSync('!a/{b'), { code: 'INVALID_GLOB', position: 3 })
+  assertFails(() => workspace.globSync('*/../a'), { code: 'INVALID_GLOB', position: 2 })
+  assertFails(() => workspace.globSync(''), 'INVALID_GLOB')
+  for (const outside of ['../*', '/etc/*', '{a,../b}', `${workspace.root}2/*`]) assertFails(() => workspace.globSync(outside), 'OUTSIDE_ROOT')
+})
+
+test('newest first, with ties in path order', () => {
+  const dated = open(hits('a b/c d e'))
+  for (const [name, time] of Object.entries({ a: 1, 'b/c': 5, d: 9, e: 5 })) fs.utimesSync(`${dated.root}/${name}`, time, time)
+  assert.equal(globbed(dated, '**', { sort: 'modified' }), 'd b/c e a')
+  assert.equal(dated.grepSync('hit', { sort: 'modified', offset: 1, limit: 2 }).text, 'b/c:1:hit\ne:1:hit')
+})
+
+test('a name that is not UTF-8 is listed and searched', linux, () => {
+  const root = tree()
+  fs.writeFileSync(Buffer.from(`${root}/caf\xe9 "q"\n.txt`, 'latin1'), 'hit\n')
+  assert.deepEqual(new Workspace(root).globSync('caf? *').paths, ['caf\uFFFD "q"\n.txt'])
+  assert.equal(new Workspace(root).grepSync('hit').matches[0].path, 'caf\uFFFD "q"\n.txt')
+})
+
+test('only directories that can hold a match are opened, and any other that cannot be is reported', posix, () => {
+  const root = tree({ ...hits('src/a.ts src/locked.ts closed/b.ts ignored/c.ts'), '.gitignore': 'ignored\n' })
+  const locked = ['closed', 'ignored', 'src/locked.ts']
+  for (const name of locked) fs.chmodSync(`${root}/${name}`, 0)
+  const search = async ({ Workspace: Opened, input }) => {
+    if (process.getuid() === 0) process.setuid(65534)
+    const opened = new Opened(input)
+    const results = [opened.globSync('src/*'), opened.globSync('*.ts'), opened.grepFilesSync('hit'), opened.grepFilesSync('hit', { path: ['closed/b.ts', 'src/a.ts'] })]
+    return results.map(({ text, skipped }) => [text, skipped.map(({ path }) => path)])
+  }
+  const results = inProcess(search, root)
+  for (const name of locked) fs.chmodSync(`${root}/${name}`, 0o755)
+  assert.deepEqual(results, [['src/a.ts\nsrc/locked.ts', []], ['', []], ['src/a.ts', ['closed', 'src/locked.ts']], ['src/a.ts', ['closed']]])
+})

@@ -1,0 +1,60 @@
+import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import fs from 'node:fs'
+import os from 'node:os'
+import path from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { SearchError, Workspace } from 'globgrep'
+
+export const project = fileURLToPath(new URL('../..', import.meta.url))
+
+/** Test options for what needs FIFOs, permissions or odd names, and for what needs /proc. */
+export const posix = { skip: process.platform === 'win32' }
+export const linux = { skip: process.platform !== 'linux' }
+
+const scratch = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'globgrep-test-')))
+fs.chmodSync(scratch, 0o755)
+process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }))
+let trees = 0
+
+export const symlink = (target) => (file) => fs.symlinkSync(target, file)
+export const pipe = (file) => execFileSync('mkfifo', [file])
+
+/** Values are contents, or functions that make the entry. A name that ends in "/" is a directory. */
+export function write(root, entries) {
+  for (const [name, value] of Object.entries(entries)) {
+    const target = path.join(root, name)
+    const isDirectory = name.endsWith('/')
+    fs.mkdirSync(isDirectory ? target : path.dirname(target), { recursive: true })
+    if (typeof value === 'function') value(target)
+    else if (!isDirectory) fs.writeFileSync(target, value)
+  }
+  return root
+}
+
+/** Each tree has a parent of its own, so a name may start with "../". */
+export const tree = (entries = {}) => write(path.join(scratch, `t${trees++}`, 'root'), { './': '', ...entries })
+
+/** One file per word of `names`, each holding the line "hit". */
+export const hits = (names) => Object.fromEntries(names.split(' ').map((name) => [name, 'hit\n']))
+
+export const open = (entries, options) => new Workspace(tree(entries), options)
+export const filesWithHit = (workspace, options) => workspace.grepFilesSync('hit', options).files.join(' ')
+export const globbed = (workspace, pattern, options) => workspace.globSync(pattern, options).paths.join(' ')
+
+export function assertFails(call, expected) {
+  assert.throws(call, SearchError)
+  assert.throws(call, typeof expected === 'string' ? { code: expected } : expected)
+}
+
+/**
+ * Runs `script`, an async function, in a new Node process and returns its result. It gets the package's exports,
+ * `require` and `input`. `ulimit` holds flags for the shell's command of that name.
+ */
+export function inProcess(script, input, { env, flags = [], ulimit } = {}) {
+  const call = `(${script})({ ...require('globgrep'), require, input: ${JSON.stringify(input)} })`
+  const command = [process.execPath, ...flags, '-e', `${call}.then((result) => console.log(JSON.stringify(result)))`]
+  const [program, ...args] = ulimit ? ['sh', '-c', `ulimit ${ulimit} && exec "$@"`, 'sh', ...command] : command
+  const options = { cwd: project, encoding: 'utf8', timeout: 120_000, maxBuffer: 1 << 28, env: { ...process.env, ...env } }
+  return JSON.parse(execFileSync(program, args, options))
+}
