@@ -47,6 +47,14 @@ test('lines, context, files and counts are what ripgrep prints', () => {
   fc.assert(property, runs(150))
 })
 
+test('long runs of rare characters are found wherever they lie', () => {
+  const runsOf = tree({ f: fc.sample(joined(oneOf([...'AAB112-é x\n']), 9000, '', 9000), { seed: 2, numRuns: 1 })[0] })
+  for (const pattern of ['[A-Z]{5}', '[AB]{3}\\d{2}', 'x\\d{2}-?[A-Zé]{3,}', '\\b[A-Z0-9]{6}\\b', '(?:[A-Z]\\d){3}']) {
+    const expected = ripgrep(['-n', pattern], runsOf)
+    assert.ok(expected && new Workspace(runsOf).grepSync(pattern).text === expected, pattern)
+  }
+})
+
 test('ranges are the matches that ripgrep finds', () => {
   const property = fc.property(patterns, (pattern) => {
     const parts = workspace.grepSync(pattern).matches.flatMap(({ path, text, ranges }) => ranges.map((range) => `${path}:${text.slice(...range)}`))

@@ -34,7 +34,9 @@ impl Engine {
 
     /// Searches on the calling thread.
     pub fn search(self: &Arc<Self>, request: Request, control: Arc<Control>) -> Result<Answer> {
-        catching(|| Query::new(Arc::clone(self), request, control)?.map_or_else(|| Ok(unreadable_root()), schedule::run_here))
+        catching(|| {
+            Query::new(Arc::clone(self), request, control)?.map_or_else(|| Ok(unreadable_root()), schedule::run_here)
+        })
     }
 
     /// Searches on the pool, where the patterns are compiled too.

@@ -2,9 +2,12 @@
 //!
 //! `binding` → `engine` → `query` → `schedule`, which runs `walk` and `scan` in parallel and commits to `page` in order.
 //! Only `sandbox` opens files, and only `platform` knows the operating system.
-#![cfg_attr(not(feature = "node"), allow(dead_code, reason = "without the binding, nothing calls the engine"))]
+#![cfg_attr(
+    any(test, not(feature = "node")),
+    allow(dead_code, reason = "without the binding, nothing calls the engine")
+)]
 
-#[cfg(feature = "node")]
+#[cfg(all(feature = "node", not(test)))]
 mod binding;
 mod control;
 mod engine;

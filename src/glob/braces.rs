@@ -40,7 +40,10 @@ impl Expander {
                 ('{', _) => self.group(1, [',', '}'], depth)?,
                 ('@', Some('(')) if self.closing().is_some() => self.group(2, ['|', ')'], depth)?,
                 ('!', Some('(')) if self.closing().is_some() => {
-                    return Err(self.fail(self.at, "!(…) is not supported; use `exclude`, or a second glob that starts with \"!\""));
+                    return Err(self.fail(
+                        self.at,
+                        "!(…) is not supported; use `exclude`, or a second glob that starts with \"!\"",
+                    ));
                 }
                 ('?' | '*' | '+', Some('(')) if self.closing().is_some_and(|inside| inside.contains(&'|')) => {
                     return Err(self.fail(self.at, &format!("{c}(a|b) is not supported; write {{a,b}}")));
@@ -99,7 +102,8 @@ impl Expander {
 
     fn check_size(&self, count: usize, bytes: usize) -> Result<()> {
         if count > limits::BRACE_ALTERNATIVES || bytes > MAX_EXPANDED_BYTES || self.work > 32 * MAX_EXPANDED_BYTES {
-            return Err(self.fail(0, &format!("its braces expand too far (at most {} alternatives)", limits::BRACE_ALTERNATIVES)));
+            return Err(self
+                .fail(0, &format!("its braces expand too far (at most {} alternatives)", limits::BRACE_ALTERNATIVES)));
         }
         Ok(())
     }

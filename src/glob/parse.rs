@@ -71,7 +71,11 @@ fn segment(source: &str, ignore_case: bool) -> Segment {
         wildcard.push(token);
         at += length;
     }
-    if matches!(wildcard.tokens[..], [Token::Text(_)]) { Segment::Name(unescape(source)) } else { Segment::Wild(wildcard) }
+    if matches!(wildcard.tokens[..], [Token::Text(_)]) {
+        Segment::Name(unescape(source))
+    } else {
+        Segment::Wild(wildcard)
+    }
 }
 
 fn unescape(source: &str) -> String {

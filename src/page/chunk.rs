@@ -15,8 +15,14 @@ pub struct Chunk {
 
 pub enum Event {
     /// `length` bytes of `text`. `weight` is what the entry counts toward the limit on a result.
-    Entry { length: usize, weight: usize },
-    Searched { text: usize, binary: usize },
+    Entry {
+        length: usize,
+        weight: usize,
+    },
+    Searched {
+        text: usize,
+        binary: usize,
+    },
     Skipped(Box<(String, Reason)>),
     /// Waits to be sorted by its time.
     Dated(Box<(Found, i64)>),
@@ -42,12 +48,16 @@ impl Chunk {
 
     pub fn path(&mut self, directory: &[u8], name: &[u8], is_directory: bool, plain: bool) {
         let parts: [&[u8]; 3] = [directory, name, if is_directory { b"/" } else { b"" }];
-        let is_simple = |part: &&[u8]| part.iter().fold(true, |simple, byte| simple & matches!(byte, b' '..=b'!' | b'#'..=b'[' | b']'..=b'~'));
+        let is_simple = |part: &&[u8]| {
+            part.iter().fold(true, |simple, byte| simple & matches!(byte, b' '..=b'!' | b'#'..=b'[' | b']'..=b'~'))
+        };
         self.entry(plain, |text| {
             let start = text.len();
             if parts.iter().all(is_simple) {
                 let quote: &[u8] = if plain { b"" } else { b"\"" };
-                [quote, parts[0], parts[1], parts[2], quote].into_iter().for_each(|part| text.extend_from_slice(part));
+                for part in [quote, parts[0], parts[1], parts[2], quote] {
+                    text.extend_from_slice(part);
+                }
             } else if plain {
                 text.extend_from_slice(String::from_utf8_lossy(&parts.concat()).as_bytes());
             } else {

@@ -116,6 +116,9 @@ impl Page {
             piece.pop();
             String::from_utf8(piece).expect("entries are rendered from valid text")
         });
-        Answer { pieces: pieces.collect(), outcome: Outcome { timed_out: work_left && !self.outcome.truncated, ..self.outcome } }
+        Answer {
+            pieces: pieces.collect(),
+            outcome: Outcome { timed_out: work_left && !self.outcome.truncated, ..self.outcome },
+        }
     }
 }

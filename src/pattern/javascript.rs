@@ -105,7 +105,8 @@ impl<'a> Parser<'a> {
     /// Also returns whether a quantifier may follow.
     fn atom(&mut self, depth: usize) -> Result<(Hir, bool)> {
         let start = self.at;
-        let anchors = [("^", Look::StartLF), ("$", Look::EndLF), ("\\b", Look::WordAscii), ("\\B", Look::WordAsciiNegate)];
+        let anchors =
+            [("^", Look::StartLF), ("$", Look::EndLF), ("\\b", Look::WordAscii), ("\\B", Look::WordAsciiNegate)];
         if let Some((_, look)) = anchors.into_iter().find(|(text, _)| self.eat(text)) {
             return Ok((Hir::look(look), false));
         }

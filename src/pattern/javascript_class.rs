@@ -57,7 +57,9 @@ impl Parser<'_> {
                 continue;
             }
             match (first, self.item(true)?) {
-                (Item::Unit(low), Item::Unit(high)) if low > high => return Err(self.fail(at, "the range is out of order")),
+                (Item::Unit(low), Item::Unit(high)) if low > high => {
+                    return Err(self.fail(at, "the range is out of order"));
+                }
                 (Item::Unit(low), Item::Unit(high)) => class.ranges.push((low, high)),
                 // Beside a class escape, the dash is a member.
                 (first, last) => [first, Item::Unit('-'.into()), last].into_iter().for_each(|item| class.add(item)),
@@ -122,7 +124,8 @@ impl Units {
             }
             (Item::Unit(unit), _) => self.ranges.push((unit, unit)),
             (Item::Set(set), _) => {
-                self.ranges.extend(set.chars(false).iter().map(|range| (u32::from(range.start()), u32::from(range.end()))));
+                self.ranges
+                    .extend(set.chars(false).iter().map(|range| (u32::from(range.start()), u32::from(range.end()))));
             }
         }
     }
@@ -143,7 +146,8 @@ impl Units {
     /// The characters whose first half is in `self` and whose second is in `lows`.
     pub fn followed_by(&self, lows: &Self) -> Self {
         let highs = self.ranges.iter().flat_map(|&(first, last)| first..=last);
-        let ranges = highs.flat_map(|high| lows.ranges.iter().map(move |low| (astral(high, low.0), astral(high, low.1))));
+        let ranges =
+            highs.flat_map(|high| lows.ranges.iter().map(move |low| (astral(high, low.0), astral(high, low.1))));
         Self { ranges: ranges.collect(), negated: false }
     }
 
@@ -167,9 +171,10 @@ impl Units {
             }
         }
         let valid = ranges.into_iter().filter(|(first, last)| first <= last);
-        let mut class = ClassUnicode::new(
-            valid.filter_map(|(first, last)| Some(ClassUnicodeRange::new(char::from_u32(first)?, char::from_u32(last)?))),
-        );
+        let mut class =
+            ClassUnicode::new(valid.filter_map(|(first, last)| {
+                Some(ClassUnicodeRange::new(char::from_u32(first)?, char::from_u32(last)?))
+            }));
         if ignore_case {
             add_other_cases(&mut class);
         }

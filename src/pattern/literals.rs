@@ -1,12 +1,8 @@
-//! Finds literals of which every match holds one, so that SIMD can skip to the few lines worth a regex.
+//! Finds literals of which every match holds one.
 
-use regex_automata::MatchKind;
-use regex_automata::util::prefilter::Prefilter;
 use regex_syntax::hir::literal::Extractor;
 use regex_syntax::hir::{Hir, HirKind};
 
-/// Shorter literals hit so often that the regex engine does better alone.
-const MIN_LENGTH: usize = 3;
 const MAX_LITERALS: usize = 64;
 /// How many spellings of one stretch, such as its letter cases, are worth listing.
 const MAX_SPELLINGS: usize = 32;
@@ -14,13 +10,6 @@ const MAX_SPELLINGS: usize = 32;
 const MAX_PARTS: usize = 32;
 
 type Literals = Vec<Vec<u8>>;
-
-pub fn gate(hir: &Hir) -> Option<Prefilter> {
-    let literals = required(hir).filter(|_| hir.properties().is_utf8())?;
-    // 0xEF starts U+FFFD, which raw text spells in other ways.
-    let usable = literals.iter().all(|literal| literal.len() >= MIN_LENGTH && !literal.contains(&0xEF));
-    usable.then(|| Prefilter::new(MatchKind::LeftmostFirst, &literals)).flatten().filter(Prefilter::is_fast)
-}
 
 /// Higher means that fewer lines will pass.
 pub fn selectivity(hir: &Hir) -> usize {
@@ -32,7 +21,7 @@ fn score(literals: &Literals) -> usize {
     (4 * shortest.min(12)).saturating_sub(2 * literals.len().max(1).ilog2() as usize)
 }
 
-fn required(hir: &Hir) -> Option<Literals> {
+pub fn required(hir: &Hir) -> Option<Literals> {
     let inner = match hir.kind() {
         HirKind::Repetition(repetition) if repetition.min > 0 => required(&repetition.sub),
         HirKind::Alternation(parts) if parts.len() <= MAX_LITERALS => {

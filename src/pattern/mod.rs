@@ -4,6 +4,7 @@
 //! version of it that picks the lines for the backtracker.
 
 mod backtrack;
+mod gate;
 mod javascript;
 mod javascript_class;
 mod linear;
@@ -13,7 +14,6 @@ mod tree;
 
 use std::ops::Range;
 
-use regex_automata::util::prefilter::Prefilter;
 use regex_syntax::hir::Hir;
 use serde::Deserialize;
 
@@ -21,6 +21,7 @@ use crate::control::Control;
 use crate::error::{Code, Error, Halt, Result};
 use crate::limits;
 use backtrack::Program;
+use gate::Gate;
 use linear::Linear;
 use tree::Tree;
 
@@ -53,8 +54,7 @@ pub struct Options {
 /// All methods but `candidate` take valid UTF-8.
 pub struct Matcher {
     linear: Linear,
-    /// Finds literals of which every match holds one. They read the same before and after text is cleaned.
-    gate: Option<Prefilter>,
+    gate: Option<Gate>,
     backtracker: Option<Program>,
 }
 
@@ -69,7 +69,7 @@ impl Matcher {
         let backtracker = trees.iter().any(Tree::needs_backtracking).then(|| Program::new(&trees, options.syntax));
         Ok(Self {
             backtracker: backtracker.transpose().map_err(too_large)?,
-            gate: literals::gate(&necessary),
+            gate: Gate::new(&necessary),
             linear: Linear::new(necessary).map_err(too_large)?,
         })
     }
@@ -83,7 +83,7 @@ impl Matcher {
     #[inline]
     pub fn candidate(&self, lines: &[u8], from: usize, control: &Control) -> std::result::Result<Option<usize>, Halt> {
         match &self.gate {
-            Some(gate) => Ok(gate.find(lines, (from..lines.len()).into()).map(|span| span.start)),
+            Some(gate) => Ok(gate.find(lines, from)),
             None => self.linear.first_end(&lines[..lines.len() - 1], from, control),
         }
     }
@@ -130,7 +130,8 @@ impl Matcher {
         // A pattern in bytes, such as `(?-u:\xC3)`, can match part of a character.
         let starts_char = |&at: &usize| text.get(at).is_none_or(|byte| byte & 0xC0 != 0x80);
         Ok(found.map(|found| {
-            (0..=found.start).rfind(starts_char).unwrap_or(0)..(found.end..=text.len()).find(starts_char).unwrap_or(found.end)
+            (0..=found.start).rfind(starts_char).unwrap_or(0)
+                ..(found.end..=text.len()).find(starts_char).unwrap_or(found.end)
         }))
     }
 }

@@ -38,7 +38,8 @@ struct Rewriter<'a> {
 }
 
 pub fn parse(pattern: &str, ignore_case: bool) -> Result<Tree> {
-    let mut rewriter = Rewriter { original: pattern, text: pattern.to_owned(), rewrites: Vec::new(), specials: Vec::new() };
+    let mut rewriter =
+        Rewriter { original: pattern, text: pattern.to_owned(), rewrites: Vec::new(), specials: Vec::new() };
     let ast = rewriter.parse()?;
     let mut translator = TranslatorBuilder::new().utf8(false).multi_line(true).case_insensitive(ignore_case).build();
     let hir = translator.translate(&rewriter.text, &ast);
@@ -128,8 +129,9 @@ impl Rewriter<'_> {
             }
             Some(&Special::Look { behind, negated }) => Ok(Role::Look { behind, negated }),
             Some(Special::Backref { target, at }) => {
-                let named = || groups.iter().position(|name| !name.is_empty() && name == target).map(|index| index + 1);
-                let group = target.parse().ok().filter(|number| (1..=groups.len()).contains(number)).or_else(named);
+                let by_name =
+                    || groups.iter().position(|name| !name.is_empty() && name == target).map(|index| index + 1);
+                let group = target.parse().ok().filter(|number| (1..=groups.len()).contains(number)).or_else(by_name);
                 let missing = || Error::in_pattern(self.original, *at, "the backreference names no group");
                 Ok(Role::Backref { group: group.ok_or_else(missing)?, ignore_case: false })
             }

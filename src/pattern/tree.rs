@@ -84,7 +84,9 @@ impl Tree {
         match hir.kind() {
             HirKind::Concat(parts) => Hir::concat(each(parts)),
             HirKind::Alternation(parts) => Hir::alternation(each(parts)),
-            HirKind::Repetition(repetition) => Hir::repetition(repetition.with(self.loosen(&repetition.sub, multiline))),
+            HirKind::Repetition(repetition) => {
+                Hir::repetition(repetition.with(self.loosen(&repetition.sub, multiline)))
+            }
             HirKind::Capture(capture) => match self.role(capture) {
                 Role::Plain | Role::Group(_) => self.loosen(&capture.sub, multiline),
                 Role::Look { .. } => Hir::empty(),

@@ -75,7 +75,7 @@ impl Dir {
     /// Reads the entries, once, from a handle opened with `Access::List`.
     pub fn list(&self, mut each: impl FnMut(&[u8], Kind) -> ControlFlow<()>) -> io::Result<()> {
         #[cfg(target_os = "linux")]
-        let mut buffer = [std::mem::MaybeUninit::uninit(); 32 * 1024];
+        let mut buffer = [std::mem::MaybeUninit::uninit(); 16 * 1024];
         #[cfg(target_os = "linux")]
         let mut entries = fs::RawDir::new(&self.0, &mut buffer);
         #[cfg(not(target_os = "linux"))]

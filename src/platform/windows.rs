@@ -99,7 +99,8 @@ fn stat(kind: Kind, size: u64, written: u64) -> Stat {
 /// The name is gone, or now belongs to another kind of entry.
 pub fn has_vanished(error: &io::Error) -> bool {
     use io::ErrorKind::{IsADirectory, NotADirectory, NotFound};
-    matches!(error.kind(), NotFound | NotADirectory | IsADirectory) || error.raw_os_error() == Some(ERROR_DELETE_PENDING)
+    matches!(error.kind(), NotFound | NotADirectory | IsADirectory)
+        || error.raw_os_error() == Some(ERROR_DELETE_PENDING)
 }
 
 pub fn is_out_of_handles(error: &io::Error) -> bool {

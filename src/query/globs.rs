@@ -53,7 +53,8 @@ impl<'a> Globs<'a> {
             let rooted = self.below_root(text);
             let text = rooted.unwrap_or(text);
             let skipped = utf16_len(&written.as_bytes()[..written.len() - text.len()]);
-            let alternatives = glob::expand(text).map_err(|(at, cause)| Error::in_glob(written, skipped + at, &cause))?;
+            let alternatives =
+                glob::expand(text).map_err(|(at, cause)| Error::in_glob(written, skipped + at, &cause))?;
             for alternative in alternatives {
                 self.add(&mut set, written, &alternative, rooted.is_some(), usage, ignore_case)?;
             }
@@ -66,7 +67,15 @@ impl<'a> Globs<'a> {
         self.sandbox.root.spellings().into_iter().find_map(below)
     }
 
-    fn add(&mut self, set: &mut GlobSet, written: &str, text: &str, rooted: bool, usage: Use, ignore_case: bool) -> Result<()> {
+    fn add(
+        &mut self,
+        set: &mut GlobSet,
+        written: &str,
+        text: &str,
+        rooted: bool,
+        usage: Use,
+        ignore_case: bool,
+    ) -> Result<()> {
         let mut glob = Glob::parse(text, ignore_case);
         let names: Vec<String> = glob.names().cloned().collect();
         if glob.segments[names.len()..].iter().any(|segment| matches!(segment, Segment::Name(name) if name == "..")) {
@@ -110,7 +119,11 @@ impl<'a> Globs<'a> {
     fn locate(&self, written: &str, absolute: bool, base: &[String], names: &[String]) -> Result<Vec<String>> {
         let mut path: PathBuf = absolute.then_some("/").into_iter().chain(base.iter().map(String::as_str)).collect();
         path.push(names.join("/") + if names.is_empty() { "" } else { "/" });
-        let start = self.sandbox.root.locate(&path).filter(|start| self.sandbox.find(start).err() != Some(Unreachable::Outside));
+        let start = self
+            .sandbox
+            .root
+            .locate(&path)
+            .filter(|start| self.sandbox.find(start).err() != Some(Unreachable::Outside));
         start.ok_or_else(|| Error {
             path: Some(written.to_owned()),
             ..Error::new(Code::OutsideRoot, format!("The glob {} starts outside the root", quote(written)))

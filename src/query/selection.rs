@@ -46,8 +46,10 @@ impl Selection {
             paths.push(Vec::new());
         }
         let patterns = if request.goal == Goal::Paths { request.patterns.as_slice() } else { &[] };
-        let (subtracted, wanted): (Vec<&str>, _) = patterns.iter().map(String::as_str).partition(|glob| is_negated(glob));
-        let (negated, included): (Vec<&str>, _) = request.include.iter().map(String::as_str).partition(|glob| is_negated(glob));
+        let (subtracted, wanted): (Vec<&str>, _) =
+            patterns.iter().map(String::as_str).partition(|glob| is_negated(glob));
+        let (negated, included): (Vec<&str>, _) =
+            request.include.iter().map(String::as_str).partition(|glob| is_negated(glob));
         let types = request.r#type.iter().map(|name| types::globs(name)).collect::<Result<Vec<_>>>()?.concat();
         let or_all = |globs| Some(globs).filter(|globs: &Vec<_>| !globs.is_empty()).unwrap_or(vec!["**"]);
 
@@ -128,7 +130,8 @@ impl Selection {
 
     #[inline]
     fn matches_file(&self, position: &Position, name: &[u8], named_only: bool) -> bool {
-        let matches = |set: usize| self.sets[set].matches_file(&position.states[set], name, named_only && set == WANTED);
+        let matches =
+            |set: usize| self.sets[set].matches_file(&position.states[set], name, named_only && set == WANTED);
         matches(WANTED) && matches(INCLUDED) && matches(TYPES) && !matches(SUBTRACTED) && !matches(EXCLUDED)
     }
 

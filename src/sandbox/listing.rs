@@ -27,7 +27,7 @@ impl Listing {
         let mut finished = Ok(());
         dir.list(|name, kind| {
             listing.push(name, kind);
-            if listing.len() % 4096 == 0 {
+            if listing.len().is_multiple_of(4096) {
                 finished = control.check();
             }
             if finished.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }

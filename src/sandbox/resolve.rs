@@ -44,7 +44,9 @@ impl Sandbox {
             return fail(Code::OutsideRoot, "is outside the root");
         };
         match self.find(&names) {
-            Ok(Target { kind: Kind::Special, .. }) => fail(Code::InvalidArgument, "is not a regular file or a directory"),
+            Ok(Target { kind: Kind::Special, .. }) => {
+                fail(Code::InvalidArgument, "is not a regular file or a directory")
+            }
             // The walk lists what it cannot read, and goes on to the other paths.
             Ok(_) | Err(Unreachable::Unreadable) => Ok(names),
             Err(Unreachable::Outside) => fail(Code::OutsideRoot, "leads outside the root through a link"),
@@ -69,7 +71,12 @@ impl Sandbox {
     }
 
     /// Resolves `path` from a real directory, as the kernel would.
-    pub fn resolve(&self, opener: &mut Opener, directory: &[u8], path: &Path) -> std::result::Result<Target, Unreachable> {
+    pub fn resolve(
+        &self,
+        opener: &mut Opener,
+        directory: &[u8],
+        path: &Path,
+    ) -> std::result::Result<Target, Unreachable> {
         let mut here = Target { real: directory.to_vec(), kind: Kind::Dir };
         // Set while a link's target is passing through directories outside, where nothing may be looked at.
         let mut outside: Option<PathBuf> = None;

@@ -19,7 +19,9 @@ impl Scan {
         if !self.window.is_last {
             return Ok(Next::MoreText);
         }
-        if !std::mem::replace(&mut self.blocks.started, true) && matcher(query).may_match(self.window.text(), &query.control)? {
+        if !std::mem::replace(&mut self.blocks.started, true)
+            && matcher(query).may_match(self.window.text(), &query.control)?
+        {
             self.find_upcoming(query)?;
         }
         if !query.request.invert {
@@ -40,8 +42,10 @@ impl Scan {
     fn find_upcoming(&mut self, query: &Query) -> Result<(), Halt> {
         let text = self.window.text();
         // A final newline starts no further line, so nothing can match there.
-        let is_on_a_line = |found: &Range<usize>| found.start < text.len() || text.last().is_some_and(|&last| last != b'\n');
-        self.blocks.upcoming = matcher(query).next(text, self.blocks.upcoming.as_ref(), &query.control)?.filter(is_on_a_line);
+        let is_on_a_line =
+            |found: &Range<usize>| found.start < text.len() || text.last().is_some_and(|&last| last != b'\n');
+        self.blocks.upcoming =
+            matcher(query).next(text, self.blocks.upcoming.as_ref(), &query.control)?.filter(is_on_a_line);
         Ok(())
     }
 

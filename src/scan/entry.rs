@@ -29,13 +29,13 @@ struct Match<'a> {
     clipped: Option<Clipped>,
     ranges: Vec<[usize; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    before: Option<Vec<Line<'a>>>,
+    before: Option<Vec<Context<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    after: Option<Vec<Line<'a>>>,
+    after: Option<Vec<Context<'a>>>,
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct Context<'a> {
     line: u64,
     text: Cow<'a, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -97,7 +97,9 @@ impl Scan {
         let mut ranges = Vec::new();
         // The last byte offset that was converted, and its value in UTF-16 units from the start of `shown`.
         let mut converted = (shown.start, 0);
-        while let Some(range) = found.filter(|range| range.start < shown.end || shown.end == text.len() || ranges.is_empty()) {
+        while let Some(range) =
+            found.filter(|range| range.start < shown.end || shown.end == text.len() || ranges.is_empty())
+        {
             ranges.push([range.start, range.end].map(|offset| {
                 let offset = offset.clamp(converted.0, shown.end);
                 converted = (offset, converted.1 + utf16_len(&text[converted.0..offset]));
@@ -114,7 +116,8 @@ impl Scan {
 
         let end_line = line + if request.multiline { memchr::memchr_iter(b'\n', text).count() as u64 } else { 0 };
         let has_context = request.before > 0 || request.after > 0;
-        let [before, after] = if has_context { self.context(query, &hit.lines, line..end_line)?.map(Some) } else { [None, None] };
+        let [before, after] =
+            if has_context { self.context(query, &hit.lines, line..end_line)?.map(Some) } else { [None, None] };
         Ok(Match {
             path: &self.path,
             line,
@@ -129,10 +132,11 @@ impl Scan {
     }
 
     /// The lines before and after a hit, whose first and last numbers are the ends of `numbers`.
-    fn context(&self, query: &Query, hit: &Range<usize>, numbers: Range<u64>) -> Result<[Vec<Line<'_>>; 2], Halt> {
+    fn context(&self, query: &Query, hit: &Range<usize>, numbers: Range<u64>) -> Result<[Vec<Context<'_>>; 2], Halt> {
         let window = &self.window;
         let previous = |line: &Range<usize>| (line.start > 0).then(|| window.line_around(line.start - 1));
-        let following = |line: &Range<usize>| (line.end + 1 < window.text().len()).then(|| window.line_around(line.end + 1));
+        let following =
+            |line: &Range<usize>| (line.end + 1 < window.text().len()).then(|| window.line_around(line.end + 1));
         let mut count = 0;
         let mut line = |(bounds, line): (Range<usize>, u64)| {
             count += 1;
@@ -145,7 +149,7 @@ impl Scan {
                 Cow::Borrowed(text) => String::from_utf8_lossy(&text[shown]),
                 Cow::Owned(text) => String::from_utf8_lossy(&text[shown]).into_owned().into(),
             };
-            Ok(Line { line, text, clipped })
+            Ok(Context { line, text, clipped })
         };
         let before = std::iter::successors(previous(hit), previous).take(query.request.before);
         let mut before = before.zip((1..numbers.start).rev()).map(&mut line).collect::<Result<Vec<_>, _>>()?;

@@ -12,7 +12,8 @@ impl Scan {
         let text = self.window.text();
         let mut tries = 0;
         while self.position < text.len() {
-            let candidate = if request.invert { Some(self.position) } else { matcher.candidate(text, self.position, control)? };
+            let candidate =
+                if request.invert { Some(self.position) } else { matcher.candidate(text, self.position, control)? };
             let Some(candidate) = candidate else { break };
             let line = self.window.line_around(candidate);
             let is_certain = !request.invert && matcher.candidates_match();

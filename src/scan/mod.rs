@@ -94,7 +94,15 @@ fn is_time(query: &Query, lines: usize, pause_at: Instant) -> bool {
 
 impl Scan {
     fn new(file: Found, window: Window) -> Self {
-        Self { file, window, position: 0, counted: (0, 1), matches: 0, blocks: blocks::Cursor::default(), path: String::new() }
+        Self {
+            file,
+            window,
+            position: 0,
+            counted: (0, 1),
+            matches: 0,
+            blocks: blocks::Cursor::default(),
+            path: String::new(),
+        }
     }
 
     pub fn resume(self, query: &Query, output: &mut Output) {
@@ -116,7 +124,8 @@ impl Scan {
     /// Returns whether the file is finished.
     fn search(&mut self, query: &Query, pause_at: Instant, chunk: &mut Chunk) -> Result<bool, Halt> {
         let request = &query.request;
-        let most = request.max_per_file.unwrap_or(usize::MAX).min(if request.goal == Goal::Files { 1 } else { usize::MAX });
+        let most =
+            request.max_per_file.unwrap_or(usize::MAX).min(if request.goal == Goal::Files { 1 } else { usize::MAX });
         while self.matches < most {
             match if request.multiline { self.next_block(query)? } else { self.next_line(query, pause_at)? } {
                 Next::End => break,
@@ -157,7 +166,8 @@ impl Scan {
     fn line_number(&mut self, start: usize) -> u64 {
         let (from, number) = self.counted;
         let newlines = |range: Range<usize>| memchr::memchr_iter(b'\n', &self.window.text()[range]).count() as u64;
-        self.counted = (start, if start >= from { number + newlines(from..start) } else { number - newlines(start..from) });
+        self.counted =
+            (start, if start >= from { number + newlines(from..start) } else { number - newlines(start..from) });
         self.counted.1
     }
 

@@ -48,7 +48,10 @@ pub struct Window {
 
 enum Source {
     /// `left` counts down from the size at the time of the open.
-    Raw { file: File, left: u64 },
+    Raw {
+        file: File,
+        left: u64,
+    },
     Decoded(Box<dyn Read + Send>),
 }
 
@@ -58,7 +61,8 @@ impl Window {
         let mut buffer = SPARE.take();
         buffer.resize(BUFFER_BYTES, 0);
         let source = Source::Raw { file, left: size };
-        let mut window = Self { reading, source, buffer, end: 0, filled: 0, exhausted: false, is_last: false, is_binary: false };
+        let mut window =
+            Self { reading, source, buffer, end: 0, filled: 0, exhausted: false, is_last: false, is_binary: false };
         // A large file may be binary, and then no more of it is wanted.
         let first = if size < BUFFER_BYTES as u64 { BUFFER_BYTES } else { SNIFFED_BYTES };
         while window.filled < SNIFFED_BYTES && !window.exhausted {
@@ -80,7 +84,8 @@ impl Window {
     fn decode(&mut self, encoding: &'static Encoding) {
         let start = io::Cursor::new(self.buffer[..self.filled].to_vec());
         if let Source::Raw { file, .. } = std::mem::replace(&mut self.source, Source::Decoded(Box::new(io::empty()))) {
-            let decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).strip_bom(true).build(start.chain(file));
+            let decoder =
+                DecodeReaderBytesBuilder::new().encoding(Some(encoding)).strip_bom(true).build(start.chain(file));
             self.source = Source::Decoded(Box::new(decoder));
         }
         (self.filled, self.exhausted) = (0, false);
@@ -130,7 +135,9 @@ impl Window {
                 control.check()?;
             }
             let unsearched = &self.buffer[searched..self.filled];
-            let newline = |find: fn(u8, &[u8]) -> Option<usize>| find(b'\n', unsearched).filter(|_| !self.reading.whole).map(|at| searched + at);
+            let newline = |find: fn(u8, &[u8]) -> Option<usize>| {
+                find(b'\n', unsearched).filter(|_| !self.reading.whole).map(|at| searched + at)
+            };
             if self.filled > limits::LINE_BYTES && newline(memchr::memchr).unwrap_or(self.filled) > limits::LINE_BYTES {
                 return Err(Halt::Skip(Reason::TooLarge));
             }
@@ -186,7 +193,8 @@ impl Window {
     /// The bounds of the line that holds `at`, without its newline.
     pub fn line_around(&self, at: usize) -> Range<usize> {
         let (before, after) = self.text().split_at(at);
-        memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1)..at + memchr::memchr(b'\n', after).unwrap_or(after.len())
+        memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1)
+            ..at + memchr::memchr(b'\n', after).unwrap_or(after.len())
     }
 
     /// Lines as patterns and results see them: valid UTF-8, without the "\r" of a CRLF.

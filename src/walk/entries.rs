@@ -93,7 +93,8 @@ impl Entries<'_> {
             return;
         }
         let ignored = self.is_ignored(entry, true);
-        let wanted = self.query.selection.wants_directory(&self.position, entry.name, ignored || self.needs_naming(entry));
+        let wanted =
+            self.query.selection.wants_directory(&self.position, entry.name, ignored || self.needs_naming(entry));
         if wanted.listed {
             self.select(entry, true, opener, output);
         }
@@ -122,16 +123,19 @@ impl Entries<'_> {
         if !self.query.request.follow_symlinks && !self.query.selection.names(&self.position, entry.name) {
             return;
         }
-        let reason = match self.query.sandbox.resolve(opener, self.folder.real(), Path::new(&platform::os_name(entry.name))) {
-            Ok(Target { real, kind: Kind::File }) => return self.file(Entry { linked: Some(&real), ..entry }, opener, output),
-            Ok(Target { real, kind: Kind::Dir }) => {
-                return self.directory(Entry { linked: Some(&real), ..entry }, opener, output);
-            }
-            Ok(_) | Err(Unreachable::Missing | Unreachable::Denied) => return,
-            Err(Unreachable::Outside) => Reason::OutsideRoot,
-            Err(Unreachable::Loop) => Reason::SymlinkLoop,
-            Err(Unreachable::Unreadable) => Reason::Unreadable,
-        };
+        let reason =
+            match self.query.sandbox.resolve(opener, self.folder.real(), Path::new(&platform::os_name(entry.name))) {
+                Ok(Target { real, kind: Kind::File }) => {
+                    return self.file(Entry { linked: Some(&real), ..entry }, opener, output);
+                }
+                Ok(Target { real, kind: Kind::Dir }) => {
+                    return self.directory(Entry { linked: Some(&real), ..entry }, opener, output);
+                }
+                Ok(_) | Err(Unreachable::Missing | Unreachable::Denied) => return,
+                Err(Unreachable::Outside) => Reason::OutsideRoot,
+                Err(Unreachable::Loop) => Reason::SymlinkLoop,
+                Err(Unreachable::Unreadable) => Reason::Unreadable,
+            };
         // What the link leads to is unknown. It is reported if it would be searched as either kind, and hidden as neither.
         let hidden = self.needs_naming(entry) || self.is_ignored(entry, true);
         let selection = &self.query.selection;

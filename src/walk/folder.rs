@@ -56,5 +56,6 @@ impl Found {
 }
 
 pub fn display(directory: &[u8], name: &[u8]) -> String {
-    String::from_utf8([directory, name].concat()).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
+    String::from_utf8([directory, name].concat())
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
 }

@@ -36,7 +36,11 @@ struct Inherited {
 
 impl Visit {
     pub fn root(query: &Query) -> Self {
-        let chain = if query.request.include_ignored { Chain::default() } else { query.engine.ignore.above(&query.engine.root) };
+        let chain = if query.request.include_ignored {
+            Chain::default()
+        } else {
+            query.engine.ignore.above(&query.engine.root)
+        };
         let inherited = Inherited { chain, ..Inherited::default() };
         Self { path: Vec::new(), linked: None, position: query.selection.root(), inherited }
     }

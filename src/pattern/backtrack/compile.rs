@@ -62,8 +62,12 @@ impl Compiler {
                 self.push(Step::Text(literal.0.clone()));
             }
             HirKind::Class(class) => self.run(class, 1, 1),
-            HirKind::Look(look) => _ = self.push(Step::Assert(Look::from_repr(look.as_repr()).ok_or("unknown assertion")?)),
-            HirKind::Concat(parts) if backwards => parts.iter().rev().try_for_each(|part| self.emit(tree, part, true))?,
+            HirKind::Look(look) => {
+                _ = self.push(Step::Assert(Look::from_repr(look.as_repr()).ok_or("unknown assertion")?));
+            }
+            HirKind::Concat(parts) if backwards => {
+                parts.iter().rev().try_for_each(|part| self.emit(tree, part, true))?;
+            }
             HirKind::Concat(parts) => parts.iter().try_for_each(|part| self.emit(tree, part, false))?,
             HirKind::Alternation(parts) => self.either(parts, |compiler, part| compiler.emit(tree, part, backwards))?,
             HirKind::Repetition(repetition) => self.repeat(tree, repetition, backwards)?,

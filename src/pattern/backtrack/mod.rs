@@ -28,10 +28,17 @@ const GROUP_SLOTS: usize = 3;
 enum Step {
     Text(Box<[u8]>),
     /// Between `min` and `max` characters of a set, as many as possible.
-    Run { set: usize, min: u32, max: u32 },
+    Run {
+        set: usize,
+        min: u32,
+        max: u32,
+    },
     Assert(Look),
     /// Goes on at `first`, and at `second` if that fails.
-    Split { first: usize, second: usize },
+    Split {
+        first: usize,
+        second: usize,
+    },
     Jump(usize),
     /// Stores the position in a slot.
     Mark(usize),
@@ -39,10 +46,20 @@ enum Step {
     Close(usize),
     Clear(Range<usize>),
     /// Ends a round of a loop. `exit` is where an empty round leads, if anywhere.
-    Progress { slot: usize, exit: usize },
+    Progress {
+        slot: usize,
+        exit: usize,
+    },
     /// The body follows, and ends in `Match`.
-    Look { behind: bool, negated: bool, next: usize },
-    Backref { group: usize, ignore_case: bool },
+    Look {
+        behind: bool,
+        negated: bool,
+        next: usize,
+    },
+    Backref {
+        group: usize,
+        ignore_case: bool,
+    },
     Match,
 }
 

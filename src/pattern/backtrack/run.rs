@@ -21,10 +21,20 @@ const TOO_COMPLEX: Halt = Halt::Skip(Reason::TooComplex);
 
 /// What to do on a failure.
 enum Frame {
-    Retry { step: usize, at: usize },
+    Retry {
+        step: usize,
+        at: usize,
+    },
     /// A run gives back one character at a time, down to `floor`.
-    GiveBack { step: usize, at: usize, floor: usize },
-    Restore { slot: usize, value: usize },
+    GiveBack {
+        step: usize,
+        at: usize,
+        floor: usize,
+    },
+    Restore {
+        slot: usize,
+        value: usize,
+    },
 }
 
 struct Machine<'a> {
@@ -42,7 +52,8 @@ struct Machine<'a> {
 impl Program {
     pub fn find(&self, text: &[u8], from: usize, control: &Control) -> Result<Option<Range<usize>>, Halt> {
         let (looks, slots, frames) = (LookMatcher::new(), vec![UNSET; self.slots], Vec::new());
-        let mut machine = Machine { program: self, text, control, looks, slots, frames, spent: 0, budget: 0, next_check: 0 };
+        let mut machine =
+            Machine { program: self, text, control, looks, slots, frames, spent: 0, budget: 0, next_check: 0 };
         let budget = |(fixed, per_byte): (usize, usize)| fixed.saturating_add(text.len().saturating_mul(per_byte));
         let mut start = from;
         loop {
@@ -175,8 +186,16 @@ impl Machine<'_> {
     }
 
     /// `counts.end` is inclusive.
-    fn take_run(&mut self, set: &Set, counts: Range<u32>, step: usize, mut at: usize, backwards: bool) -> Option<usize> {
-        let holds = |&(c, _): &(char, usize)| if c.is_ascii() { set.ascii >> c as u32 & 1 == 1 } else { contains(&set.all, c) };
+    fn take_run(
+        &mut self,
+        set: &Set,
+        counts: Range<u32>,
+        step: usize,
+        mut at: usize,
+        backwards: bool,
+    ) -> Option<usize> {
+        let holds =
+            |&(c, _): &(char, usize)| if c.is_ascii() { set.ascii >> c as u32 & 1 == 1 } else { contains(&set.all, c) };
         let (mut count, mut floor) = (0, at);
         while count < counts.end {
             let Some((_, next)) = self.char_at(at, backwards).filter(holds) else { break };

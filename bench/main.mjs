@@ -1,0 +1,28 @@
+// npm run bench -- DIRECTORY... [--only SECTION,...] [--chart FILE.svg]
+
+import { writeFileSync } from 'node:fs'
+import os from 'node:os'
+import { parseArgs } from 'node:util'
+import { chart } from './chart.mjs'
+import { Report } from './measure.mjs'
+import { treesIn } from './workload.mjs'
+
+const sections = ['tools', 'workspace', 'calls', 'memory']
+const options = { only: { type: 'string', default: sections.join() }, chart: { type: 'string' } }
+const { values, positionals } = parseArgs({ options, allowPositionals: true })
+const chosen = values.only.split(',')
+if (positionals.length === 0 || chosen.some((name) => !sections.includes(name))) {
+  console.error(`Usage: npm run bench -- DIRECTORY... [--only ${sections}] [--chart FILE.svg]`)
+  process.exit(2)
+}
+
+const machine = `${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${os.type()}, Node ${process.versions.node}`
+console.log(`${machine}. Tables give medians in ms.`)
+const report = new Report()
+for (const name of chosen) {
+  const { run } = await import(`./sections/${name}.mjs`)
+  await run(positionals.flatMap(treesIn), report)
+}
+if (values.chart) writeFileSync(values.chart, chart(report.bars, machine))
+console.log(report.missed.length > 0 ? `\nMissed: ${report.missed.join('; ')}` : '\nEvery target was met.')
+process.exitCode = report.missed.length > 0 ? 1 : 0

@@ -1,0 +1,41 @@
+import { execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
+import { rgPath } from '@vscode/ripgrep'
+
+const floorProject = fileURLToPath(new URL('floor', import.meta.url))
+
+/** Spawns ripgrep as a harness does, and collects its output. */
+async function spawnRipgrep(root, args) {
+  const child = spawn(rgPath, ['--no-config', '--hidden', ...args], { cwd: root, stdio: ['ignore', 'pipe', 'inherit'] })
+  const chunks = []
+  child.stdout.on('data', (chunk) => chunks.push(chunk))
+  await once(child, 'close')
+  return Buffer.concat(chunks).toString()
+}
+
+/** Searches the files that `Tools` does. */
+export const ripgrepAll = (root, ...args) => spawnRipgrep(root, ['-n', '-a', '--no-ignore', '--encoding=none', ...args])
+
+/** Searches the files that `Workspace` does, for a root that is not inside a repository. */
+export function ripgrep(root, ...args) {
+  const git = existsSync(`${root}/.git`) ? ['--glob=!.git'] : []
+  return spawnRipgrep(root, ['--no-require-git', '--no-ignore-parent', '--no-ignore-global', ...args, ...git])
+}
+
+let built = false
+
+/** A contestant that runs `floor/`. It needs Linux. */
+export function floor(...args) {
+  if (process.platform !== 'linux') return undefined
+  if (!built) execFileSync('cargo', ['build', '--release', '--quiet'], { cwd: floorProject, stdio: 'inherit' })
+  built = true
+  return () => ({ ms: Number(execFileSync(`${floorProject}/target/release/floor`, args)) })
+}
+
+/** Runs an ES module's source in a new Node process at the project's root, and returns the JSON that it prints. */
+export function inProcess(source) {
+  const cwd = fileURLToPath(new URL('..', import.meta.url))
+  return JSON.parse(execFileSync(process.execPath, ['--input-type=module', '-e', source], { cwd }))
+}

@@ -1,0 +1,27 @@
+// Peak memory of an uncached search, above Node's own and the result's.
+
+import { inProcess } from '../peers.mjs'
+import { common, withTree } from '../workload.mjs'
+
+function extraMegabytes(root, pattern) {
+  return inProcess(`
+    const before = process.memoryUsage.rss()
+    const { Tools } = await import('globgrep')
+    const { content } = new Tools(${JSON.stringify(root)}, { cache: 'off' }).grep(${JSON.stringify(pattern)})
+    // On Linux, maxRSS can be inherited from the parent process, and VmHWM is not.
+    const status = process.platform === 'linux' && process.getBuiltinModule('fs').readFileSync('/proc/self/status', 'utf8')
+    const peak = 1024 * (status ? status.match(/VmHWM:\\s*(\\d+)/)[1] : process.resourceUsage().maxRSS)
+    console.log((peak - before - content.length) / 1e6)`)
+}
+
+export async function run(trees, report) {
+  console.log('\n### Memory\n')
+  for (const { name, root } of trees.filter(({ isLinux }) => isLinux)) {
+    report.result(`Memory on ${name}`, extraMegabytes(root, common), ' MB', { most: 64 })
+  }
+  const piece = ['big.txt', `${'a short line\n'.repeat(1_540_000)}needle\n`]
+  await withTree(Array.from({ length: 100 }, () => piece), (root) => {
+    report.result('Memory on one 2 GB file', extraMegabytes(root, 'needle'), ' MB', { most: 64 })
+    report.result('The same when every line matches', extraMegabytes(root, 'short'), ' MB', { most: 64 })
+  })
+}
