@@ -70,3 +70,14 @@ export class Report {
 export function speedup(rows, ours, theirs) {
   return geometricMean(Object.values(rows).filter((row) => ours in row && theirs in row).map((row) => row[theirs] / row[ours]))
 }
+
+/** `pairs` maps a label to an adapter's call and the `Workspace` call beneath it. */
+export async function reportOverhead(report, title, pairs) {
+  const rows = {}
+  for (const [label, [adapter, beneath]] of Object.entries(pairs)) {
+    rows[label] = await race({ adapter: async () => void (await adapter()), Workspace: async () => void (await beneath()) }, { rounds: 9 })
+  }
+  report.table(title, rows)
+  const used = Object.values(rows).map((row) => (100 * (row.adapter - row.Workspace)) / Math.max(1, row.Workspace / 10))
+  report.result(`${title}: the most used of the allowance of 10% or 1 ms`, Math.max(...used), '%', { most: 100 })
+}

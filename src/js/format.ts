@@ -5,7 +5,7 @@ import type { GrepCountsResult, Line, Match, Outcome } from './types.js'
 /** Prints one line. `mark` is ":" for a match and "-" for context. */
 export type Printer = (path: string, line: number, mark: ':' | '-', text: string) => string
 
-export const numbered: Printer = (path, line, mark, text) => `${path}${mark}${line}${mark}${text}`
+const numbered: Printer = (path, line, mark, text) => `${path}${mark}${line}${mark}${text}`
 
 /** Merges overlapping context, and puts "--" between the groups. */
 export function formatMatches(matches: readonly Match[], print: Printer = numbered): string {
@@ -50,7 +50,16 @@ export function formatGaps({ timedOut, skipped, skippedCount }: Pick<Outcome, 't
     const named = skipped.slice(0, most).map(({ path, reason }) => `${JSON.stringify(path)} (${reason})`)
     if (skippedCount > named.length && named.length > 0) named.push(`and ${skippedCount - named.length} more`)
     const list = named.length > 0 ? `: ${named.join(', ')}` : ''
-    sentences.push(`${skippedCount} ${skippedCount === 1 ? 'path' : 'paths'} could not be searched${list}.`)
+    sentences.push(`${plural(skippedCount, 'path')} could not be searched${list}.`)
   }
   return sentences.join(' ')
+}
+
+/** Spells out control characters, so that a name can neither start a line of its own nor drive a terminal. */
+export function visible(text: string): string {
+  return text.replace(/(?!\t)\p{Cc}/gu, (c) => (c === '\n' ? '\\n' : `\\x${c.charCodeAt(0).toString(16).padStart(2, '0')}`))
+}
+
+export function plural(count: number, one: string, many: string = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`
 }

@@ -24,7 +24,7 @@ const fileNames: Rule = {
   expected: 'an array of file names',
   accepts: (value) => isTexts(value) && value.every((name) => !/^\.{0,2}$|[/\\]/.test(name) && !name.includes('\0')),
 }
-const flag: Rule = { expected: 'true or false', accepts: (value) => typeof value === 'boolean' }
+export const flag: Rule = { expected: 'true or false', accepts: (value) => typeof value === 'boolean' }
 const timeoutMs: Rule = { expected: 'a number of 0 or more', accepts: (value) => typeof value === 'number' && value >= 0 }
 // Not `instanceof`, which fails for a signal from another realm, as under Jest.
 const signal: Rule = {
@@ -32,7 +32,7 @@ const signal: Rule = {
   accepts: (value) => typeof Object(value).aborted === 'boolean' && typeof Object(value).addEventListener === 'function',
 }
 
-function count(least: number): Rule {
+export function count(least: number): Rule {
   return {
     expected: `a whole number of ${least} or more`,
     accepts: (value) => value === Infinity || (Number.isInteger(value) && (value as number) >= least),

@@ -16,6 +16,7 @@ pub enum Kind {
     Dir,
     Link,
     /// A FIFO, socket or device.
+    #[cfg_attr(windows, allow(dead_code, reason = "Windows keeps none in directories"))]
     Special,
 }
 

@@ -1,0 +1,54 @@
+import { cut } from '../budget.js'
+import { messageOf } from '../error.js'
+import { SearchError, secretFiles, Workspace, type WorkspaceOptions } from '../index.js'
+import { checkOptions, count, flag, workspaceRules } from '../options.js'
+import type { Call } from './call.js'
+import * as glob from './glob.js'
+import * as grep from './grep.js'
+import { schemaOf } from './parameters.js'
+import type { AgentTool, AgentTools, AgentToolsOptions } from './types.js'
+
+export type { AgentTool, AgentTools, AgentToolsOptions, InputSchema } from './types.js'
+
+const ownRules = { maxOutputChars: count(1000), assist: flag }
+const DEPENDENCIES = ['node_modules/', '.venv/', '__pycache__/']
+
+/**
+ * `grep` and `glob` as tools for a model.
+ * `deny` defaults to `secretFiles`, and `ignoreRules` to `node_modules/`, `.venv/` and `__pycache__/`.
+ */
+export function agentTools(root: string, options?: AgentToolsOptions & WorkspaceOptions): AgentTools
+/** The same tools over your own workspace, with its options and no defaults of theirs. */
+export function agentTools(workspace: Workspace, options?: AgentToolsOptions): AgentTools
+export function agentTools(root: string | Workspace, options?: AgentToolsOptions & WorkspaceOptions): AgentTools {
+  const rules = root instanceof Workspace ? ownRules : { ...ownRules, ...workspaceRules }
+  const { maxOutputChars = 16_000, assist = true, ...others } = checkOptions(options, rules)
+  const workspace = root instanceof Workspace ? root : new Workspace(root, { deny: secretFiles, ignoreRules: DEPENDENCIES, ...others })
+  const settings = { workspace, assist, maxChars: Math.min(maxOutputChars, 2 ** 28) }
+  return { grep: tool('grep', grep, settings), glob: tool('glob', glob, settings) }
+}
+
+function tool(name: string, { description, parameters, run }: typeof grep | typeof glob, settings: Omit<Call, 'signal' | 'notes'>): AgentTool {
+  return {
+    name,
+    description,
+    inputSchema: schemaOf(parameters),
+    async execute(input, options) {
+      const signal = options?.abortSignal ?? undefined
+      try {
+        return { content: await run({ ...settings, signal, notes: [] }, input) }
+      } catch (error) {
+        if (signal?.aborted) throw signal.reason
+        return { content: cut(`${parameterAtFault(name, error)}${messageOf(error)}`, settings.maxChars).toWellFormed(), isError: true }
+      }
+    },
+    toModelOutput: ({ output }) => ({ type: output.isError ? 'error-text' : 'text', value: output.content }),
+  }
+}
+
+/** The workspace's messages name the value; the model needs the parameter. */
+function parameterAtFault(toolName: string, error: unknown): string {
+  if (!(error instanceof SearchError)) return ''
+  if (error.code === 'INVALID_GLOB' || error.message.startsWith('The glob')) return toolName === 'glob' ? 'pattern: ' : 'glob: '
+  return error.path === undefined ? '' : 'path: '
+}

@@ -1,0 +1,107 @@
+// One table per tool gives both its schema and its forgiving reader.
+
+import { cut } from '../budget.js'
+import type { InputSchema } from './types.js'
+
+export interface Parameter {
+  /** A `list` is a string in the schema, and may also arrive as an array. */
+  type: 'string' | 'list' | 'integer' | 'boolean'
+  description: string
+  enum?: readonly string[]
+  aliases?: readonly string[]
+}
+
+type Parameters = Record<string, Parameter>
+type Types = { string: string; list: string[]; integer: number; boolean: boolean }
+
+export type Values<Table extends Parameters> = { pattern: string } & { [Name in keyof Table]?: Types[Table[Name]['type']] }
+
+export function schemaOf(parameters: Parameters): InputSchema {
+  // Frameworks change the schema that they are given, so each gets a copy.
+  const copy = (): Omit<InputSchema, '~standard'> => {
+    const properties = Object.entries(parameters).map(([name, { type, description, enum: choices }]) => [
+      name,
+      { type: type === 'list' ? 'string' : type, description, ...(choices && { enum: [...choices] }) },
+    ])
+    return { type: 'object', properties: Object.fromEntries(properties), required: ['pattern'] }
+  }
+  const standard: InputSchema['~standard'] = {
+    version: 1,
+    vendor: 'globgrep',
+    // `execute` does the checking, so that the model gets its messages and not a framework's.
+    validate: (value) => ({ value: isObject(value) ? value : {} }),
+    jsonSchema: { input: copy, output: copy },
+  }
+  return Object.defineProperty(copy(), '~standard', { value: standard }) as InputSchema
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+/** Throws an error that names the parameter if a value makes no sense. Adds a note for each key that it passes over. */
+export function readInput<Table extends Parameters>(parameters: Table, input: unknown, notes: string[]): Values<Table> {
+  const values: Record<string, unknown> = {}
+  const unused: string[] = []
+  for (const [key, given] of Object.entries(isObject(input) ? input : {})) {
+    if (given === undefined || given === null || given === '') continue
+    const name = nameOf(parameters, key)
+    const value = name && coerce(name, parameters[name]!, given)
+    if (!name) unused.push(`unknown parameter ${cut(JSON.stringify(key), 40)}`)
+    else if (!(name in values)) values[name] = value
+    else if (String(values[name]) !== String(value)) unused.push(`${key}, because ${name} was already given`)
+  }
+  if (unused.length > 0) notes.push(`Ignored ${unused.join('; ')}.`)
+  if (!(values.pattern as string | undefined)?.trim()) throw new Error('pattern is required, and must not be blank')
+  return values as Values<Table>
+}
+
+function nameOf(parameters: Parameters, key: string): string | undefined {
+  const snake = key.replace(/(?<=[a-z])[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
+  if (Object.hasOwn(parameters, snake)) return snake
+  return Object.keys(parameters).find((name) => parameters[name]!.aliases?.includes(snake))
+}
+
+function coerce(name: string, parameter: Parameter, given: unknown): unknown {
+  const fail = (expected: string): never => {
+    throw new Error(`${name} must be ${expected}, not ${cut(JSON.stringify(given) ?? typeof given, 100)}`)
+  }
+  const word = typeof given === 'object' ? '' : String(given).trim().toLowerCase()
+  if (parameter.enum) return parameter.enum.includes(word) ? word : fail(`one of ${parameter.enum.join(', ')}`)
+  switch (parameter.type) {
+    case 'boolean':
+      return word === 'true' || (word === 'false' ? false : fail('true or false'))
+    case 'integer':
+      return /^\d+(\.0+)?$/.test(word) ? Number(word) : fail('a whole number of 0 or more')
+    case 'string':
+      return typeof given === 'string' || typeof given === 'number' ? String(given) : fail('a string')
+    case 'list': {
+      const items = [given].flat().filter((item) => item !== null && item !== '')
+      if (!items.every((item) => typeof item === 'string')) fail('a string')
+      return items.length > 0 ? items : undefined
+    }
+  }
+}
+
+/** Splits at white space, and at commas outside braces and classes. */
+export function splitList(text: string): string[] {
+  const parts = ['']
+  let depth = 0
+  for (const token of text.match(/\\[^]|\[[^\]/]{1,64}\]|[^]/g) ?? []) {
+    if (token === '{') depth++
+    if (token === '}' && depth > 0) depth--
+    if (depth === 0 && /^[\s,]$/.test(token)) parts.push('')
+    else parts[parts.length - 1] += token
+  }
+  return parts.filter(Boolean)
+}
+
+export const pathParameter = {
+  type: 'list',
+  description: 'File or directory to search. Default: the whole project.',
+} as const
+
+export const ignoredParameter = {
+  type: 'boolean',
+  description: 'Also search ignored files, such as build output and dependencies.',
+} as const

@@ -1,0 +1,61 @@
+import { readFileSync } from 'node:fs'
+import { parseArgs, type ParseArgsConfig } from 'node:util'
+
+export const HELP = `Usage:
+  globgrep grep PATTERN [PATH...]   search file contents
+  globgrep glob PATTERN [PATH]      list files
+  globgrep mcp [ROOT]               serve both as tools over stdio
+
+grep:
+  -e, --regexp PATTERN       a pattern; repeat it for alternatives
+  -F, --fixed-strings        patterns are plain text
+  -w, --word-regexp          match whole words
+  -x, --line-regexp          match whole lines
+  -v, --invert-match         select the lines that do not match
+  -U, --multiline            let matches span lines
+  -l, --files-with-matches   print only the files
+  -c, --count                print each file's count
+  -m, --max-count N          take N matches from a file at most
+  -A, -B, -C N               lines of context after, before, and on both sides
+  -n, --line-number          accepted; lines are always numbered
+
+grep and glob:
+  -i, --ignore-case          match any letter case
+  -g, --glob GLOB            keep only these files; a leading ! leaves them out
+  -t, --type TYPE            keep only this file type or extension
+  --no-ignore                search ignored files too
+  --root DIRECTORY           refuse to leave this directory
+  --json                     print the result as JSON
+  --color WHEN               auto, always or never
+
+mcp:
+  --deny RULE                hide these paths besides the usual secrets; gitignore syntax
+  --cache MODE               watch (default), stat or off
+
+grep and glob exit with 0 after results, 1 after none, and 2 after an error or an incomplete search.`
+
+export function version(): string {
+  return JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')).version
+}
+
+type Options = NonNullable<ParseArgsConfig['options']>
+type Parsed<Known extends Options> = ReturnType<typeof parseArgs<{ options: Known; allowPositionals: true }>>
+
+/** Returns nothing if it printed the help. */
+export function parse<const Known extends Options>(args: string[], known: Known): Parsed<Known> | undefined {
+  const options = { ...known, help: { type: 'boolean', short: 'h' } } as const
+  // Strict parsing refuses `-e --flag`, so a lenient pass first ties each value to its option.
+  const tied = parseArgs({ args, options, strict: false, tokens: true }).tokens.map((token) => {
+    if (token.kind === 'option') return token.value === undefined ? token.rawName : `--${token.name}=${token.value}`
+    return token.kind === 'positional' ? token.value : '--'
+  })
+  const parsed = parseArgs({ args: tied, options, allowPositionals: true })
+  if (!('help' in parsed.values)) return parsed as Parsed<Known>
+  console.log(HELP)
+  return undefined
+}
+
+export function wholeNumber(flag: string, text: string | undefined): number | undefined {
+  if (text !== undefined && !/^\d+$/.test(text)) throw new Error(`${flag} takes a whole number, not "${text}"`)
+  return text === undefined ? undefined : Number(text)
+}
