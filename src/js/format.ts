@@ -34,7 +34,7 @@ export function formatMatches(matches: readonly Match[], print: Printer = number
 }
 
 /** Marks each end at which a line was cut. */
-function marked({ text, clipped }: Line): string {
+export function marked({ text, clipped }: Line): string {
   if (!clipped) return text
   return `${clipped.start > 0 ? '…' : ''}${text}${clipped.start + text.length < clipped.lineLength ? '…' : ''}`
 }

@@ -3,7 +3,7 @@
 import { SearchError } from './error.js'
 
 /** `accepts` tests a value, and `expected` completes "must be". */
-interface Rule {
+export interface Rule {
   expected: string
   accepts(value: unknown): boolean
 }
@@ -18,9 +18,9 @@ export const someTexts: Rule = {
   expected: 'a string or a non-empty array of strings',
   accepts: (value) => isText(value) || (isTexts(value) && value.length > 0),
 }
-const anyTexts: Rule = { expected: 'a string or an array of strings', accepts: (value) => isText(value) || isTexts(value) }
+export const anyTexts: Rule = { expected: 'a string or an array of strings', accepts: (value) => isText(value) || isTexts(value) }
 const lines: Rule = { expected: 'an array of strings', accepts: isTexts }
-const fileNames: Rule = {
+export const fileNames: Rule = {
   expected: 'an array of file names',
   accepts: (value) => isTexts(value) && value.every((name) => !/^\.{0,2}$|[/\\]/.test(name) && !name.includes('\0')),
 }
@@ -39,7 +39,7 @@ export function count(least: number): Rule {
   }
 }
 
-function oneOf(...choices: string[]): Rule {
+export function oneOf(...choices: string[]): Rule {
   return { expected: `one of "${choices.join('", "')}"`, accepts: (value) => choices.includes(value as string) }
 }
 
