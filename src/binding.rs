@@ -57,6 +57,11 @@ impl NodeEngine {
         self.0.root.real.to_string_lossy().into_owned()
     }
 
+    #[napi]
+    pub fn cache_info(&self) -> napi::Result<String> {
+        catching(|| Ok(json(&self.0.cache_info()))).map_err(thrown)
+    }
+
     /// Returns the pieces of the page, followed by its outcome.
     #[napi]
     pub fn search(&self, request: String, timeout_ms: f64) -> napi::Result<Vec<String>> {

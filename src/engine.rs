@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use crate::cache::{Cache, Info, Mode};
 use crate::control::Control;
 use crate::error::{Code, Error, Reason, Result, catching};
 use crate::ignore::{Deny, Sources};
@@ -19,17 +20,24 @@ pub struct Settings {
     pub deny: Vec<String>,
     pub ignore_files: Vec<String>,
     pub ignore_rules: Vec<String>,
+    pub cache: Mode,
 }
 
 pub struct Engine {
     pub root: Arc<Root>,
     pub ignore: Sources,
+    pub cache: Cache,
 }
 
 impl Engine {
     pub fn new(settings: &Settings) -> Result<Arc<Self>> {
         let root = Arc::new(Root::new(&settings.root, Deny::new(&settings.deny))?);
-        Ok(Arc::new(Self { root, ignore: Sources::new(&settings.ignore_files, &settings.ignore_rules) }))
+        let ignore = Sources::new(&settings.ignore_files, &settings.ignore_rules);
+        Ok(Arc::new(Self { root, ignore, cache: Cache::new(settings.cache) }))
+    }
+
+    pub fn cache_info(&self) -> Info {
+        self.root.open().ok().flatten().map(|sandbox| self.cache.info(&sandbox)).unwrap_or_default()
     }
 
     /// Searches on the calling thread.

@@ -1,7 +1,7 @@
 //! The engine of globgrep. A call flows one way:
 //!
 //! `binding` → `engine` → `query` → `schedule`, which runs `walk` and `scan` in parallel and commits to `page` in order.
-//! Only `sandbox` opens files, and only `platform` knows the operating system.
+//! The walk and the scan consult `cache`. Only `sandbox` opens files, and only `platform` knows the system.
 #![cfg_attr(
     any(test, not(feature = "node")),
     allow(dead_code, reason = "without the binding, nothing calls the engine")
@@ -9,6 +9,7 @@
 
 #[cfg(all(feature = "node", not(test)))]
 mod binding;
+mod cache;
 mod control;
 mod engine;
 mod error;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::rules::{Name, Rules};
 
 /// As in ripgrep, the kind of file decides first, and depth only among files of one kind. Higher wins.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     Option,
     GitExclude,
@@ -32,11 +32,23 @@ struct Layer {
 
 /// Cheap to clone, because most directories add nothing to their parent's. Strongest layer first.
 #[derive(Clone, Default)]
-pub struct Chain(Option<Arc<[Layer]>>);
+pub struct Chain {
+    layers: Option<Arc<[Layer]>>,
+    pub fingerprint: u64,
+}
 
 impl Chain {
+    fn of(layers: Arc<[Layer]>) -> Self {
+        let add = |sum, layer: &Layer| super::fingerprint((sum, layer.rules.fingerprint, &layer.origin));
+        Self { fingerprint: layers.iter().fold(0, add), layers: Some(layers) }
+    }
+
     fn layers(&self) -> &[Layer] {
-        self.0.as_deref().unwrap_or_default()
+        self.layers.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.layers().is_empty()
     }
 
     /// Adds a file that is deeper than all those before it.
@@ -44,14 +56,14 @@ impl Chain {
         if !rules.is_empty() {
             let mut layers = self.layers().to_vec();
             layers.insert(layers.partition_point(|layer| layer.rank > rank), Layer { rules, rank, origin });
-            self.0 = Some(layers.into());
+            *self = Self::of(layers.into());
         }
     }
 
     /// Git's rules stop at a nested repository.
     pub fn enter_repository(&mut self) {
         let kept = self.layers().iter().filter(|layer| !matches!(layer.rank, Rank::GitExclude | Rank::Gitignore));
-        self.0 = Some(kept.cloned().collect());
+        *self = Self::of(kept.cloned().collect());
     }
 
     /// Re-bases a chain that was built from the top of a repository on the root, which lies at `root` below it.
@@ -60,11 +72,11 @@ impl Chain {
             Origin::Inside(length) => Layer { origin: Origin::Above(root[length..].into()), ..layer.clone() },
             Origin::Above(_) => layer.clone(),
         };
-        Self(Some(self.layers().iter().map(rebase).collect()))
+        Self::of(self.layers().iter().map(rebase).collect())
     }
 
     pub fn ignores(&self, directory: &[u8], name: &[u8], is_directory: bool) -> bool {
-        if self.layers().is_empty() {
+        if self.is_empty() {
             return false;
         }
         let name = Name::new(name, is_directory);

@@ -13,6 +13,14 @@ impl Deny {
         Self(Rules::parse(&fold(rules.as_bytes(), true), Dialect::Git))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn fingerprint(&self) -> u64 {
+        self.0.fingerprint
+    }
+
     /// For an entry of a directory that is not denied itself.
     #[inline]
     pub fn hides(&self, directory: &[u8], name: &[u8], is_directory: bool) -> bool {

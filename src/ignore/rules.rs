@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::glob;
 use crate::wildcard::{Class, Token, Unit, Wildcard};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Dialect {
     Git,
     /// As git, but braces hold alternatives.
@@ -17,6 +17,7 @@ pub struct Rules {
     rules: Vec<Rule>,
     /// For each rule, the part of a `Name::signature` that any match has. Most rules are dismissed by this alone.
     signatures: Vec<u128>,
+    pub fingerprint: u64,
 }
 
 struct Rule {
@@ -64,7 +65,18 @@ impl Rules {
                 _ => rules.extend(Rule::parse(line, line)),
             }
         }
-        Self { signatures: rules.iter().map(Rule::signature).collect(), rules }
+        Self {
+            signatures: rules.iter().map(Rule::signature).collect(),
+            rules,
+            fingerprint: super::fingerprint((file, dialect)),
+        }
+    }
+
+    /// The memory that the rules hold, about.
+    pub fn bytes(&self) -> usize {
+        let wildcards = self.rules.iter().flat_map(|rule| rule.parents.iter().flatten().flatten().chain([&rule.name]));
+        let tokens: usize = wildcards.map(|wildcard| wildcard.tokens.capacity()).sum();
+        self.rules.capacity() * size_of::<(Rule, u128)>() + tokens * 2 * size_of::<Token>()
     }
 
     pub fn is_empty(&self) -> bool {

@@ -7,6 +7,7 @@ use super::chain::{Chain, Origin, Rank};
 use super::rules::{Dialect, Rules};
 use crate::error::{Halt, Reason};
 use crate::platform::{self, Kind};
+use crate::query::Query;
 use crate::sandbox::{Opener, Root, outside, subdirectory};
 use crate::walk::Folder;
 
@@ -65,21 +66,33 @@ impl Sources {
     }
 
     /// Adds the ignore files in `folder` to `chain`. Returns those that could not be read, by index.
-    pub fn extend(&self, chain: &mut Chain, folder: &Folder, root: &Root, opener: &mut Opener) -> Vec<(usize, Reason)> {
+    pub fn extend(
+        &self,
+        chain: &mut Chain,
+        folder: &Folder,
+        query: &Query,
+        opener: &mut Opener,
+    ) -> Vec<(usize, Reason)> {
+        let root = &query.engine.root;
         let origin = || Origin::Inside(folder.path.len());
-        if let Some(index) = folder.listing().find(b".git") {
+        if let Some(index) = folder.listing.find(b".git") {
             chain.enter_repository();
             let exclude = exclude_file(folder, index, root, opener).unwrap_or_default();
             chain.push(parse(&exclude, Rank::GitExclude), Rank::GitExclude, origin());
         }
         let mut failed = Vec::new();
         for (name, rank) in &self.files {
-            let Some(index) = folder.listing().find(name.as_bytes()) else { continue };
-            if folder.listing().kind(index) != Kind::File || folder.denies(&root.deny, name.as_bytes(), false) {
+            let Some(index) = folder.listing.find(name.as_bytes()) else { continue };
+            if folder.listing.kind(index) != Kind::File || folder.denies(&root.deny, name.as_bytes(), false) {
                 continue;
             }
-            match opener.read(folder.real(), name.as_bytes()) {
-                Ok((text, _)) => chain.push(parse(&text, *rank), *rank, origin()),
+            let (name, parse) = (name.as_bytes(), |text: &[u8]| parse(text, *rank));
+            let rules = match folder.cached(query) {
+                Some((known, session)) => known.rules(session, (&folder.path, name), opener, parse),
+                None => opener.read(folder.real(), name).map(|text| parse(&text)),
+            };
+            match rules {
+                Ok(rules) => chain.push(rules, *rank, origin()),
                 Err(Halt::Skip(reason)) => failed.push((index, reason)),
                 Err(_) => {}
             }
@@ -96,9 +109,9 @@ fn parse(text: &[u8], rank: Rank) -> Arc<Rules> {
 fn exclude_file(folder: &Folder, index: usize, root: &Root, opener: &mut Opener) -> Option<Vec<u8>> {
     let mut read = |directory: &[u8], name: &[u8]| {
         let allowed = !root.deny.covers(&[directory, name].concat(), false);
-        allowed.then(|| opener.read(directory, name).ok()).flatten().map(|(text, _)| text)
+        allowed.then(|| opener.read(directory, name).ok()).flatten()
     };
-    match folder.listing().kind(index) {
+    match folder.listing.kind(index) {
         Kind::Dir => read(&subdirectory(folder.real(), b".git/info"), b"exclude"),
         Kind::File => {
             outside::linked_exclude(&root.real.join(platform::os_name(folder.real())), &read(folder.real(), b".git")?)

@@ -9,6 +9,7 @@ import type { GrepOutcome, WorkspaceOptions } from './types.js'
 
 interface NativeEngine {
   readonly root: string
+  cacheInfo(): string
   search(request: string, timeoutMs: number): string[]
   start(request: string, timeoutMs: number): { id: number; answer: Promise<string[]> }
 }
@@ -21,6 +22,12 @@ export interface Answer {
   outcome: Omit<GrepOutcome, 'text' | 'complete' | 'nextOffset'>
 }
 
+export interface CacheInfo {
+  mode: 'off' | 'stat' | 'watch'
+  files: number
+  bytes: number
+}
+
 export class Engine {
   readonly root: string
   readonly timeoutMs: number
@@ -29,27 +36,34 @@ export class Engine {
   readonly #running = new Set<(reason: unknown) => void>()
 
   /** `options` has been checked. */
-  constructor(root: string, { deny = [], ignoreFiles = [], ignoreRules = [], timeoutMs = 30_000 }: WorkspaceOptions) {
+  constructor(root: string, options: WorkspaceOptions) {
+    const { deny = [], ignoreFiles = [], ignoreRules = [], timeoutMs = 30_000, cache = 'stat' } = options
     checkValue('root', root, text)
     const settings = {
       root: wellFormed(root),
       deny: deny.map(wellFormed),
       ignoreFiles: ignoreFiles.map(wellFormed),
       ignoreRules: ignoreRules.map(wellFormed),
+      cache,
     }
     this.#native = translating(() => new native.Engine(JSON.stringify(settings)))
     this.root = this.#native.root
     this.timeoutMs = timeoutMs
   }
 
+  cacheInfo(): CacheInfo {
+    const engine = this.#ready()
+    return JSON.parse(translating(() => engine.cacheInfo()))
+  }
+
   searchSync(request: Request): Answer {
-    const engine = this.#ready(request)
+    const engine = this.#ready(request.signal)
     return answerOf(translating(() => engine.search(encode(request), request.timeoutMs ?? this.timeoutMs)))
   }
 
   async search(request: Request): Promise<Answer> {
     const { signal, timeoutMs = this.timeoutMs } = request
-    const engine = this.#ready(request)
+    const engine = this.#ready(signal)
     const { id, answer } = translating(() => engine.start(encode(request), timeoutMs))
     let end!: (reason: unknown) => void
     const settled = new Promise<string[]>((resolve, reject) => {
@@ -74,7 +88,7 @@ export class Engine {
     for (const end of this.#running) end(closed())
   }
 
-  #ready({ signal }: Request): NativeEngine {
+  #ready(signal?: AbortSignal): NativeEngine {
     if (!this.#native) throw closed()
     if (signal?.aborted) throw signal.reason
     return this.#native

@@ -73,14 +73,14 @@ export class Workspace {
     return this.#runSync(globRequest(pattern, options), pathsResult)
   }
 
-  /** Fills the cache now, for the files that a default grep would search. */
+  /** Fills the cache now, for the files that a default grep would search. It has no deadline. */
   async warm(options?: { signal?: AbortSignal }): Promise<void> {
-    await this.#engine.search({ ...globRequest('none', {}), ...checkOptions(options, warmRules) })
+    await this.#engine.search({ goal: 'warm', patterns: [], includeHidden: true, timeoutMs: Infinity, ...checkOptions(options, warmRules) })
   }
 
   /** `mode` is the one in effect for this workspace, after any fallback. `files` counts those with a filter, however small. */
   cacheInfo(): { mode: 'off' | 'stat' | 'watch'; files: number; bytes: number } {
-    return { mode: 'off', files: 0, bytes: 0 }
+    return this.#engine.cacheInfo()
   }
 
   /** Releases the root. Running and later calls fail with CLOSED. Optional: garbage collection releases it too. */

@@ -74,6 +74,11 @@ impl Matcher {
         })
     }
 
+    /// A pattern that matches at least wherever this one does.
+    pub fn necessary(&self) -> &Hir {
+        &self.linear.hir
+    }
+
     /// Whether `candidate` can search text that still has its CRLFs and stray bytes.
     pub fn takes_raw_text(&self) -> bool {
         self.gate.is_some()

@@ -3,12 +3,17 @@
 #[cfg(unix)]
 mod unix;
 #[cfg(unix)]
-pub use unix::{Dir, has_vanished, is_out_of_handles, os_name};
+pub use unix::{Dir, has_vanished, is_out_of_handles, keeps_stamps, os_name, user};
 
 #[cfg(windows)]
 mod windows;
 #[cfg(windows)]
-pub use windows::{Dir, has_vanished, is_out_of_handles, os_name};
+pub use windows::{Dir, has_vanished, is_out_of_handles, keeps_stamps, os_name, user};
+
+#[cfg_attr(target_os = "linux", path = "inotify.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "no_notifier.rs")]
+mod notifier;
+pub use notifier::Notifier;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -28,10 +33,16 @@ pub enum Access {
     Lookup,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// Where `keeps_stamps` holds, this is a stamp: any change to the entry changes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stat {
     pub kind: Kind,
     pub size: u64,
     /// Nanoseconds since 1970.
     pub modified: i64,
+    /// The same for ctime, which no program can set.
+    pub changed: i64,
+    pub device: u64,
+    pub inode: u64,
+    pub has_other_links: bool,
 }

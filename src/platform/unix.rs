@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
 use std::ops::ControlFlow;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
@@ -66,6 +66,11 @@ impl Dir {
         Ok(convert(&fs::statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW)?))
     }
 
+    /// `None` on a file system whose stamps prove nothing.
+    pub fn stamp(&self) -> Option<Stat> {
+        fs::fstat(self).ok().filter(|_| keeps_stamps(self)).map(|stat| convert(&stat))
+    }
+
     /// `_absolute` is the link's own path, which only Windows needs.
     pub fn read_link(&self, name: &[u8], _absolute: &Path) -> io::Result<PathBuf> {
         let target = fs::readlinkat(&self.0, name, Vec::new())?;
@@ -99,6 +104,39 @@ impl Dir {
     }
 }
 
+impl AsFd for Dir {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
+/// Whether every write here passes through this kernel and moves ctime. Network and FUSE mounts, and FAT, fail that.
+#[cfg(target_os = "linux")]
+#[allow(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "magic numbers have 32 bits")]
+pub fn keeps_stamps(handle: &impl AsFd) -> bool {
+    const LOCAL: [(&str, u32); 9] = [
+        ("ext2 to ext4", 0xEF53),
+        ("xfs", 0x5846_5342),
+        ("btrfs", 0x9123_683E),
+        ("overlayfs", 0x794C_7630),
+        ("tmpfs", 0x0102_1994),
+        ("ramfs", 0x8584_58F6),
+        ("f2fs", 0xF2F5_2010),
+        ("zfs", 0x2FC1_2FC1),
+        ("bcachefs", 0xCA45_1A4E),
+    ];
+    fs::fstatfs(handle).is_ok_and(|system| LOCAL.iter().any(|&(_, magic)| magic == system.f_type as u32))
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn keeps_stamps(handle: &impl AsFd) -> bool {
+    fs::fstatfs(handle).is_ok_and(|system| system.f_fstypename.map(i8::cast_unsigned).starts_with(b"apfs\0"))
+}
+
+pub fn user() -> u32 {
+    rustix::process::geteuid().as_raw()
+}
+
 fn dir_flags(access: Access) -> OFlags {
     #[cfg(target_os = "linux")]
     let lookup = OFlags::PATH;
@@ -126,10 +164,15 @@ fn kind_of(file_type: FileType) -> Kind {
 )]
 fn convert(stat: &fs::Stat) -> Stat {
     let nanoseconds = |seconds: i64, fraction: i64| seconds.saturating_mul(1_000_000_000).saturating_add(fraction);
+    let kind = kind_of(FileType::from_raw_mode(stat.st_mode));
     Stat {
-        kind: kind_of(FileType::from_raw_mode(stat.st_mode)),
+        kind,
         size: stat.st_size as u64,
         modified: nanoseconds(stat.st_mtime as i64, stat.st_mtime_nsec as i64),
+        changed: nanoseconds(stat.st_ctime as i64, stat.st_ctime_nsec as i64),
+        device: stat.st_dev as u64,
+        inode: stat.st_ino as u64,
+        has_other_links: kind != Kind::Dir && stat.st_nlink > 1,
     }
 }
 

@@ -55,6 +55,11 @@ impl Dir {
         Ok(stat(kind_of(metadata.file_type()), metadata.len(), metadata.last_write_time()))
     }
 
+    #[allow(clippy::unused_self, reason = "mirrors the Unix method")]
+    pub fn stamp(&self) -> Option<Stat> {
+        None
+    }
+
     /// Reads by path. A race can only give the wrong text, and the text is resolved through handles.
     #[allow(clippy::unused_self, reason = "mirrors the Unix method")]
     pub fn read_link(&self, _name: &[u8], absolute: &Path) -> io::Result<PathBuf> {
@@ -72,6 +77,16 @@ impl Dir {
         }
         Ok(())
     }
+}
+
+/// Windows promises to update a file's times only when the writer closes it.
+pub fn keeps_stamps(_: &File) -> bool {
+    false
+}
+
+/// Nothing is cached here, so users need not be told apart.
+pub fn user() -> u32 {
+    0
 }
 
 fn no_follow() -> OpenOptions {
@@ -93,7 +108,8 @@ fn kind_of(file_type: FileType) -> Kind {
 /// `written` counts 100 ns since 1601.
 fn stat(kind: Kind, size: u64, written: u64) -> Stat {
     const UNIX_EPOCH: i64 = 116_444_736_000_000_000;
-    Stat { kind, size, modified: written.cast_signed().saturating_sub(UNIX_EPOCH).saturating_mul(100) }
+    let modified = written.cast_signed().saturating_sub(UNIX_EPOCH).saturating_mul(100);
+    Stat { kind, size, modified, changed: modified, device: 0, inode: 0, has_other_links: false }
 }
 
 /// The name is gone, or now belongs to another kind of entry.

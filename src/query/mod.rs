@@ -10,11 +10,13 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 
+use crate::cache::{Needs, Session};
 use crate::control::Control;
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result, quote};
 use crate::pattern::{self, Matcher};
 use crate::sandbox::Sandbox;
+use crate::schedule::Foreground;
 pub use request::{Goal, Request, Sort};
 pub use selection::{Position, Selection};
 
@@ -24,20 +26,39 @@ pub struct Query {
     pub control: Arc<Control>,
     pub sandbox: Sandbox,
     pub selection: Selection,
-    /// Absent in a glob.
+    /// Absent unless this is a grep.
     pub matcher: Option<Matcher>,
     /// For files without a byte order mark.
     pub encoding: &'static Encoding,
+    /// Absent if the call reads everything.
+    pub cache: Option<Session>,
+    _foreground: Foreground,
 }
 
 impl Query {
     /// `None` if the root cannot be read.
     pub fn new(engine: Arc<Engine>, request: Request, control: Arc<Control>) -> Result<Option<Self>> {
-        let matcher = (request.goal != Goal::Paths).then(|| matcher(&request)).transpose()?;
+        let foreground = Foreground::begin();
+        let matcher = (!matches!(request.goal, Goal::Paths | Goal::Warm)).then(|| matcher(&request)).transpose()?;
         let encoding = request.encoding.as_deref().map_or(Ok(UTF_8), encoding)?;
         let Some(sandbox) = engine.root.open()? else { return Ok(None) };
         let selection = Selection::new(&request, &sandbox)?;
-        Ok(Some(Self { request, engine, control, sandbox, selection, matcher, encoding }))
+        let needs = || match &matcher {
+            Some(matcher) => (!request.invert && encoding == UTF_8).then(|| Needs::of(matcher.necessary())).flatten(),
+            None => (request.goal == Goal::Warm).then_some(Needs::IMPOSSIBLE),
+        };
+        let cache = engine.cache.begin(&sandbox, &request, needs);
+        Ok(Some(Self {
+            request,
+            engine,
+            control,
+            sandbox,
+            selection,
+            matcher,
+            encoding,
+            cache,
+            _foreground: foreground,
+        }))
     }
 }
 

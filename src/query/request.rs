@@ -14,6 +14,8 @@ pub enum Goal {
     Counts,
     /// A glob.
     Paths,
+    /// None: the call fills the cache.
+    Warm,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]

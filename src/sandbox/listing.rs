@@ -8,13 +8,13 @@ use crate::platform::{Dir, Kind};
 use crate::text::compare_names;
 
 /// All names share one buffer, so a directory costs two allocations.
-#[derive(Default)]
+#[derive(Default, PartialEq, Eq)]
 pub struct Listing {
     names: Vec<u8>,
     entries: Vec<Entry>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Entry {
     start: usize,
     length: u16,
@@ -61,6 +61,17 @@ impl Listing {
         // A name that is renamed away and back while the directory is read can be listed twice.
         self.entries.dedup_by(|a, b| name(a) == name(b));
         self
+    }
+
+    /// Gives up spare capacity, so that `bytes` is true.
+    pub fn compact(mut self) -> Self {
+        self.names.shrink_to_fit();
+        self.entries.shrink_to_fit();
+        self
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.names.len() + size_of_val(self.entries.as_slice())
     }
 
     pub fn len(&self) -> usize {

@@ -14,12 +14,19 @@ pub use opener::Opener;
 pub use resolve::{Target, Unreachable};
 pub use root::Root;
 
-use crate::platform::Dir;
+use crate::platform::{Dir, Stat};
 
 /// The root, opened for one call.
 pub struct Sandbox {
     pub root: std::sync::Arc<Root>,
     dir: Dir,
+}
+
+impl Sandbox {
+    /// `None` on a file system whose stamps prove nothing.
+    pub fn stamp(&self) -> Option<Stat> {
+        self.dir.stamp()
+    }
 }
 
 /// Splits a path into its directory, with the slash, and its name.

@@ -47,6 +47,18 @@ impl<'a> Opener<'a> {
         Listing::read(self.reopen(directory, Access::List)?, control)
     }
 
+    /// The stamp is from before the listing, and absent on a file system whose stamps prove nothing.
+    pub fn list_with_stamp(&mut self, directory: &[u8], control: &Control) -> Result<(Listing, Option<Stat>), Halt> {
+        let dir = self.reopen(directory, Access::List)?;
+        let stamp = dir.stamp();
+        Ok((Listing::read(dir, control)?, stamp))
+    }
+
+    /// Only to compare with a known stamp: unless the directory is to be opened anyway, this goes by path.
+    pub fn stat_directory(&mut self, directory: &[u8], opens_it: bool) -> io::Result<Stat> {
+        if opens_it || directory.is_empty() { self.stat(directory, b".") } else { self.stat(b"", trimmed(directory)) }
+    }
+
     pub fn stat(&mut self, directory: &[u8], name: &[u8]) -> io::Result<Stat> {
         self.dir(directory)?.stat(name)
     }
@@ -56,8 +68,13 @@ impl<'a> Opener<'a> {
     }
 
     /// Reads a file of the size of an ignore file.
-    pub fn read(&mut self, directory: &[u8], name: &[u8]) -> Result<(Vec<u8>, Stat), Halt> {
+    pub fn read(&mut self, directory: &[u8], name: &[u8]) -> Result<Vec<u8>, Halt> {
         read_whole(self.dir(directory)?, name)
+    }
+
+    pub fn read_with_stamp(&mut self, directory: &[u8], name: &[u8]) -> Result<(Vec<u8>, Option<Stat>), Halt> {
+        let (file, stat) = self.file(directory, name)?;
+        Ok((contents(&file, stat.size)?, platform::keeps_stamps(&file).then_some(stat)))
     }
 }
 
@@ -66,12 +83,16 @@ fn regular_file(dir: &Dir, name: &[u8]) -> Result<(File, Stat), Halt> {
     if stat.kind == Kind::File { Ok((file, stat)) } else { Err(Halt::Vanished) }
 }
 
-pub fn read_whole(dir: &Dir, name: &[u8]) -> Result<(Vec<u8>, Stat), Halt> {
+pub fn read_whole(dir: &Dir, name: &[u8]) -> Result<Vec<u8>, Halt> {
     let (file, stat) = regular_file(dir, name)?;
-    let size = usize::try_from(stat.size).ok().filter(|&size| size <= limits::IGNORE_FILE_BYTES);
-    let mut bytes = Vec::with_capacity(size.ok_or(Halt::Skip(Reason::TooLarge))?);
-    file.take(stat.size).read_to_end(&mut bytes)?;
-    Ok((bytes, stat))
+    contents(&file, stat.size)
+}
+
+fn contents(file: &File, size: u64) -> Result<Vec<u8>, Halt> {
+    let allowed = usize::try_from(size).ok().filter(|&size| size <= limits::IGNORE_FILE_BYTES);
+    let mut bytes = Vec::with_capacity(allowed.ok_or(Halt::Skip(Reason::TooLarge))?);
+    file.take(size).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Retries briefly while the process has no handle left. After one wait in vain, opens fail at once for a second,

@@ -14,7 +14,7 @@ pub fn is_repository(directory: &Path) -> bool {
 /// Reads a regular file that is not a link.
 pub fn read(directory: &Path, name: &str) -> Option<Vec<u8>> {
     let dir = patiently(|| Dir::open(directory)).ok()?;
-    read_whole(&dir, name.as_bytes()).ok().map(|(bytes, _)| bytes)
+    read_whole(&dir, name.as_bytes()).ok()
 }
 
 /// The `info/exclude` of the linked worktree or submodule at `directory`, whose `.git` file holds `pointer`.

@@ -2,12 +2,14 @@
 
 mod blocks;
 mod entry;
+mod learn;
 mod lines;
 mod window;
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use crate::cache::Guess;
 use crate::error::{Halt, Reason};
 use crate::page::{Chunk, write_json};
 use crate::pattern::Matcher;
@@ -15,6 +17,7 @@ use crate::query::{Goal, Query};
 use crate::sandbox::Opener;
 use crate::schedule::{Output, Task};
 use crate::walk::Found;
+pub use learn::filter_of;
 use window::{Reading, Window};
 
 /// A task pauses after about this long.
@@ -67,11 +70,30 @@ pub fn run(query: &Query, files: Vec<Found>, opener: &mut Opener, output: &mut O
     }
 }
 
-/// `None` for a binary file.
+/// `None` if there is no text to search.
 fn open(query: &Query, file: &Found, opener: &mut Opener, chunk: &mut Chunk) -> Result<Option<Window>, Halt> {
     let request = &query.request;
     let (directory, name) = file.real();
+    let cached = file.folder.cached(query).filter(|_| file.linked.is_none());
+    if let Some((known, session)) = cached.filter(|_| file.is_unlikely)
+        && let Guess::RuledOut { is_binary } = known.settle(session, file.index, (directory, name), opener)
+    {
+        chunk.searched(is_binary);
+        return Ok(None);
+    }
     let (handle, stat) = opener.file(directory, name)?;
+    let unfiltered = cached.filter(|(known, session)| known.lacks_filter(session, file.index, name, &stat));
+    if request.goal == Goal::Warm {
+        if let Some((known, session)) = unfiltered
+            && let Some(filter) = filter_of(handle, stat.size, &query.control, || {})
+        {
+            known.keep_filter(session, file.index, name, stat, filter);
+        }
+        return Ok(None);
+    }
+    if let Some((known, session)) = unfiltered {
+        known.want_filter(session, file.index, (directory, name));
+    }
     let clean_all = request.multiline || !matcher(query).takes_raw_text();
     let reading = Reading { verbatim: request.course, encoding: query.encoding, clean_all, whole: request.multiline };
     let window = Window::open(handle, stat.size, reading)?;
@@ -185,7 +207,7 @@ impl Scan {
                 write_json(text, &Count { path: &path, count: self.matches });
                 path.len() + 8
             }),
-            Goal::Matches | Goal::Paths => {}
+            Goal::Matches | Goal::Paths | Goal::Warm => {}
         }
     }
 }

@@ -81,6 +81,10 @@ impl Window {
         Ok(window)
     }
 
+    pub fn is_transcoded(&self) -> bool {
+        matches!(self.source, Source::Decoded(_))
+    }
+
     fn decode(&mut self, encoding: &'static Encoding) {
         let start = io::Cursor::new(self.buffer[..self.filled].to_vec());
         if let Source::Raw { file, .. } = std::mem::replace(&mut self.source, Source::Decoded(Box::new(io::empty()))) {

@@ -24,6 +24,7 @@ pub enum Task {
 impl Task {
     pub fn run(self, query: &Query, opener: &mut Opener, output: &mut Output) {
         match self {
+            Self::Start if query.request.goal == Goal::Warm && query.cache.is_none() => {}
             Self::Start => Visit::root(query).run(query, opener, output),
             Self::Visit(visit) => visit.run(query, opener, output),
             Self::Scan(files) => scan::run(query, files, opener, output),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::folder::{Folder, Found, display};
 use super::{Inherited, Visit};
+use crate::cache::{Guess, Sifted, Verdict};
 use crate::error::{Halt, Reason};
 use crate::platform::{self, Kind};
 use crate::query::{Goal, Position, Query, Sort};
@@ -26,11 +27,20 @@ struct Entry<'a> {
     index: usize,
     name: &'a [u8],
     linked: Option<&'a [u8]>,
+    /// From the cache, which knows nothing of links.
+    verdict: Option<Verdict>,
+    guess: Guess,
 }
 
 impl Entries<'_> {
     pub fn emit(&self, opener: &mut Opener, output: &mut Output) {
-        for (index, (name, kind)) in self.folder.listing().iter().enumerate() {
+        let (listing, cached) = (&self.folder.listing, self.folder.cached(self.query));
+        let verdicts = self.verdicts();
+        let mut sifted = Sifted::default();
+        for (index, (name, kind)) in listing.iter().enumerate() {
+            if let Some((known, session)) = cached.filter(|_| index % Sifted::WIDTH == 0) {
+                sifted = known.sift(session, listing, index);
+            }
             if index % 256 == 255 && self.query.control.is_over() {
                 return output.push(Task::Unfinished);
             }
@@ -41,19 +51,35 @@ impl Entries<'_> {
                     continue;
                 }
             }
-            let entry = Entry { index, name, linked: None };
+            let verdict = verdicts.as_ref().map(|verdicts| verdicts[index]);
+            let entry = Entry { index, name, linked: None, verdict, guess: sifted.guess(index) };
             match kind {
                 Kind::File => self.file(entry, opener, output),
                 Kind::Dir => self.directory(entry, opener, output),
-                Kind::Link => self.link(entry, opener, output),
+                Kind::Link => self.link(Entry { verdict: None, ..entry }, opener, output),
                 Kind::Special => {}
             }
         }
     }
 
+    /// Judges every entry at once if that can be cached. Otherwise each is judged only when it is wanted.
+    fn verdicts(&self) -> Option<Arc<[Verdict]>> {
+        let (folder, chain, deny) = (self.folder, &self.inherited.chain, &self.query.engine.root.deny);
+        let (known, session) = folder.cached(self.query).filter(|_| !(chain.is_empty() && deny.is_empty()))?;
+        let judge = |(index, (name, kind))| {
+            (index % 256 != 255 || !self.query.control.is_over()).then(|| Verdict {
+                is_ignored: chain.ignores(&folder.path, name, kind == Kind::Dir),
+                is_denied: folder.denies(deny, name, kind == Kind::Dir),
+            })
+        };
+        let judge_all = || folder.listing.iter().enumerate().map(judge).collect();
+        known.verdicts(session, &folder.listing, [chain.fingerprint, deny.fingerprint()], judge_all)
+    }
+
     #[inline]
     fn is_ignored(&self, entry: Entry, is_directory: bool) -> bool {
-        self.inherited.chain.ignores(&self.folder.path, entry.name, is_directory)
+        let judge = || self.inherited.chain.ignores(&self.folder.path, entry.name, is_directory);
+        entry.verdict.map_or_else(judge, |verdict| verdict.is_ignored)
     }
 
     #[inline]
@@ -64,7 +90,8 @@ impl Entries<'_> {
 
     #[inline]
     fn is_denied(&self, entry: Entry, is_directory: bool) -> bool {
-        self.folder.denies(&self.query.engine.root.deny, entry.name, is_directory)
+        let judge = || self.folder.denies(&self.query.engine.root.deny, entry.name, is_directory);
+        entry.verdict.map_or_else(judge, |verdict| verdict.is_denied)
     }
 
     /// A link is as good as hidden unless links are followed.
@@ -116,7 +143,9 @@ impl Entries<'_> {
         let below_link = || self.folder.linked.as_ref().map(|real| subdirectory(real, entry.name));
         let linked = entry.linked.map(<[u8]>::to_vec).or_else(below_link);
         let path = subdirectory(&self.folder.path, entry.name);
-        output.push(Task::Visit(Box::new(Visit { path, linked, position, inherited })));
+        let place = self.folder.known.as_ref().filter(|_| linked.is_none());
+        let place = place.and_then(|known| known.child(entry.index, entry.name));
+        output.push(Task::Visit(Box::new(Visit { path, linked, position, inherited, place })));
     }
 
     fn link(&self, entry: Entry, opener: &mut Opener, output: &mut Output) {
@@ -152,12 +181,20 @@ impl Entries<'_> {
         if request.sort == Sort::Path && request.goal == Goal::Paths {
             return output.chunk().path(&self.folder.path, entry.name, is_directory, request.course);
         }
+        let is_path = self.query.selection.is_path(&self.position, entry.name);
+        if let Guess::RuledOut { is_binary } = entry.guess
+            && request.sort == Sort::Path
+            && !is_path
+        {
+            return output.chunk().searched(is_binary);
+        }
         let found = Found {
             folder: Arc::clone(self.folder),
             index: entry.index,
             linked: entry.linked.map(|real| trimmed(real).into()),
             is_directory,
-            is_path: self.query.selection.is_path(&self.position, entry.name),
+            is_path,
+            is_unlikely: entry.guess != Guess::MayMatch && !is_path,
         };
         if request.sort == Sort::Path {
             return output.scan(found);

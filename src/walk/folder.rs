@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::cache::{Known, Session};
 use crate::ignore::Deny;
+use crate::query::Query;
 use crate::sandbox::{Listing, split};
 
 pub struct Folder {
@@ -10,7 +12,9 @@ pub struct Folder {
     pub path: Vec<u8>,
     /// Where it really is, if a link leads to it.
     pub linked: Option<Vec<u8>>,
-    pub listing: Listing,
+    pub listing: Arc<Listing>,
+    /// Absent unless it is cached. What a link leads to never is.
+    pub known: Option<Known>,
 }
 
 impl Folder {
@@ -18,8 +22,9 @@ impl Folder {
         self.linked.as_deref().unwrap_or(&self.path)
     }
 
-    pub fn listing(&self) -> &Listing {
-        &self.listing
+    #[inline]
+    pub fn cached<'a>(&'a self, query: &'a Query) -> Option<(&'a Known, &'a Session)> {
+        self.known.as_ref().zip(query.cache.as_ref())
     }
 
     #[inline]
@@ -38,11 +43,13 @@ pub struct Found {
     pub is_directory: bool,
     /// The caller named it as a `path`.
     pub is_path: bool,
+    /// Its filter rules it out, unless it has changed.
+    pub is_unlikely: bool,
 }
 
 impl Found {
     pub fn name(&self) -> &[u8] {
-        self.folder.listing().name(self.index)
+        self.folder.listing.name(self.index)
     }
 
     /// The real directory and name.

@@ -5,6 +5,7 @@ mod folder;
 
 use std::sync::Arc;
 
+use crate::cache::{Known, Place, Session};
 use crate::error::{Halt, Reason};
 use crate::ignore::Chain;
 use crate::platform::Kind;
@@ -21,6 +22,7 @@ pub struct Visit {
     linked: Option<Vec<u8>>,
     position: Position,
     inherited: Inherited,
+    place: Option<Place>,
 }
 
 /// What a directory passes on to those in it.
@@ -42,20 +44,21 @@ impl Visit {
             query.engine.ignore.above(&query.engine.root)
         };
         let inherited = Inherited { chain, ..Inherited::default() };
-        Self { path: Vec::new(), linked: None, position: query.selection.root(), inherited }
+        let place = query.cache.as_ref().map(Session::top);
+        Self { path: Vec::new(), linked: None, position: query.selection.root(), inherited, place }
     }
 
-    pub fn run(self, query: &Query, opener: &mut Opener, output: &mut Output) {
-        let listing = match self.list(query, opener) {
-            Ok(listing) => listing,
+    pub fn run(mut self, query: &Query, opener: &mut Opener, output: &mut Output) {
+        let (listing, known) = match self.list(query, opener) {
+            Ok(listed) => listed,
             Err(halt) => return output.halt(halt, || shown(&self.path)),
         };
-        let Self { path, linked, position, mut inherited } = self;
-        let folder = Arc::new(Folder { path, linked, listing });
+        let Self { path, linked, position, mut inherited, .. } = self;
+        let folder = Arc::new(Folder { path, linked, listing, known });
         let unread_rules = if query.request.include_ignored {
             Vec::new()
         } else {
-            query.engine.ignore.extend(&mut inherited.chain, &folder, &query.engine.root, opener)
+            query.engine.ignore.extend(&mut inherited.chain, &folder, query, opener)
         };
         Entries { query, folder: &folder, position, inherited, unread_rules }.emit(opener, output);
     }
@@ -64,11 +67,18 @@ impl Visit {
         self.linked.as_deref().unwrap_or(&self.path)
     }
 
-    fn list(&self, query: &Query, opener: &mut Opener) -> Result<Listing, Halt> {
+    fn list(&mut self, query: &Query, opener: &mut Opener) -> Result<(Arc<Listing>, Option<Known>), Halt> {
         if self.inherited.depth > crate::limits::DEPTH {
             return Err(Halt::Skip(Reason::TooDeep));
         }
-        if self.position.can_match() { opener.list(self.real(), &query.control) } else { self.look_up(query, opener) }
+        let cached = query.cache.as_ref().zip(self.place.take());
+        let cached = cached.map(|(session, place)| session.list(place, &self.path, opener, &query.control));
+        if !self.position.can_match() {
+            // The cache is asked only for the way on.
+            let known = cached.and_then(|listed| listed.ok()?.1);
+            return Ok((Arc::new(self.look_up(query, opener)?), known));
+        }
+        cached.unwrap_or_else(|| Ok((Arc::new(opener.list(self.real(), &query.control)?), None)))
     }
 
     /// On the way to a `path`, only the next names and the ignore files matter. Looking them up is cheaper than

@@ -1,0 +1,46 @@
+//! One memory budget for all roots.
+
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::roots::{self, Tree};
+
+const DEFAULT_MIB: usize = 256;
+
+pub static BYTES: LazyLock<usize> = LazyLock::new(|| {
+    let chosen = std::env::var("GLOBGREP_CACHE_MB").ok().and_then(|text| text.parse().ok());
+    chosen.unwrap_or(DEFAULT_MIB).saturating_mul(1 << 20)
+});
+static USED: AtomicUsize = AtomicUsize::new(0);
+
+/// A share of the budget. It lives beside the memory that it stands for, and so is returned with it.
+#[derive(Default)]
+pub struct Charge(usize);
+
+impl Charge {
+    /// Makes room by dropping roots that were used less recently than `tree`.
+    pub fn new(tree: &Tree, bytes: usize) -> Option<Self> {
+        let add = |used: usize| Some(used + bytes).filter(|&sum| sum <= *BYTES);
+        while USED.fetch_update(Relaxed, Relaxed, add).is_err() {
+            if bytes > *BYTES || !roots::evict_before(tree) {
+                return None;
+            }
+        }
+        Some(Self(bytes))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        USED.fetch_sub(self.0, Relaxed);
+    }
+}
+
+/// Whether a charge is likely to succeed.
+pub fn has_room(tree: &Tree, bytes: usize) -> bool {
+    USED.load(Relaxed) + bytes <= *BYTES || (bytes <= *BYTES && roots::has_any_before(tree))
+}

@@ -1,0 +1,135 @@
+//! What is cached of one directory.
+
+use std::sync::Arc;
+
+use parking_lot::RwLock;
+
+use super::budget::{self, Charge};
+use super::filter::Filter;
+use super::known::Verdict;
+use super::proof::Proof;
+use super::roots::Tree;
+use super::watch::Watch;
+use crate::ignore::Rules;
+use crate::platform::{Kind, Stat};
+use crate::sandbox::Listing;
+
+/// A larger file would keep a thread too long, and fill any filter.
+const MAX_FILE_BYTES: usize = 64 << 20;
+/// What an allocation costs beyond its contents, about.
+pub const ALLOCATION_BYTES: usize = 16;
+
+pub type Node = RwLock<Contents>;
+
+#[derive(Default)]
+pub struct Contents {
+    pub listing: Arc<Listing>,
+    /// Absent if the listing was too fresh. It then serves only to find the slots.
+    pub proof: Option<Proof>,
+    pub watch: Option<Watch>,
+    /// One for each entry of the listing. Each has a proof of its own, and so outlives the listing.
+    pub slots: Vec<Slot>,
+    pub ignore_files: Vec<IgnoreFile>,
+    /// For the last few sets of rules under which the listing was seen.
+    pub verdicts: Vec<Verdicts>,
+    /// The backlog holds this directory.
+    pub is_queued: bool,
+    charge: Charge,
+}
+
+#[derive(Default)]
+pub enum Slot {
+    #[default]
+    Empty,
+    /// A search has read this file, and it has no filter that holds.
+    Wanted,
+    File(Record),
+    Dir(Arc<Node>),
+}
+
+pub struct Record {
+    pub proof: Proof,
+    pub filter: Filter,
+    pub charge: Charge,
+}
+
+pub struct IgnoreFile {
+    pub name: Box<[u8]>,
+    pub proof: Proof,
+    pub rules: Arc<Rules>,
+    pub charge: Charge,
+}
+
+pub struct Verdicts {
+    /// The fingerprints of the ignore chain and of `deny`.
+    pub rules: [u64; 2],
+    pub entries: Arc<[Verdict]>,
+    pub charge: Charge,
+}
+
+impl Slot {
+    pub fn node(&self) -> Option<&Arc<Node>> {
+        if let Self::Dir(node) = self { Some(node) } else { None }
+    }
+
+    #[inline]
+    pub fn record(&self) -> Option<&Record> {
+        if let Self::File(record) = self { Some(record) } else { None }
+    }
+}
+
+impl Contents {
+    /// `hint` is the index that the name had in the caller's listing.
+    #[inline]
+    pub fn find(&self, hint: usize, name: &[u8]) -> Option<usize> {
+        if hint < self.slots.len() && self.listing.name(hint) == name { Some(hint) } else { self.listing.find(name) }
+    }
+
+    /// Takes in a new listing, and returns the one to use. Over the budget, it keeps nothing.
+    pub fn relist(&mut self, tree: &Tree, listing: Listing, proof: Option<Proof>) -> Result<Arc<Listing>, Listing> {
+        if *self.listing != listing {
+            let directories = listing.iter().filter(|&(_, kind)| kind == Kind::Dir).count();
+            let node_bytes = size_of::<Node>() + size_of::<Listing>() + 8 * ALLOCATION_BYTES;
+            let bytes = listing.bytes() + listing.len() * size_of::<Slot>() + directories * node_bytes;
+            self.charge = Charge::default();
+            let Some(charge) = Charge::new(tree, bytes) else {
+                *self = Self { watch: self.watch.take(), ..Self::default() };
+                return Err(listing);
+            };
+            self.slots = listing.iter().enumerate().map(|(index, entry)| self.carry_over(index, entry)).collect();
+            self.ignore_files.retain(|file| listing.find(&file.name).is_some());
+            self.verdicts.clear();
+            (self.listing, self.charge) = (Arc::new(listing.compact()), charge);
+        }
+        self.proof = proof;
+        Ok(Arc::clone(&self.listing))
+    }
+
+    fn carry_over(&mut self, hint: usize, (name, kind): (&[u8], Kind)) -> Slot {
+        match self.find(hint, name).filter(|&old| self.listing.kind(old) == kind) {
+            Some(old) => std::mem::take(&mut self.slots[old]),
+            None if kind == Kind::Dir => Slot::Dir(Arc::default()),
+            None => Slot::Empty,
+        }
+    }
+
+    /// The slot of a regular file.
+    pub fn file_mut(&mut self, hint: usize, name: &[u8]) -> Option<&mut Slot> {
+        let index = self.find(hint, name).filter(|&index| self.listing.kind(index) == Kind::File)?;
+        Some(&mut self.slots[index])
+    }
+
+    /// Without its files' filters and its subdirectories.
+    pub fn own_bytes(&self) -> usize {
+        let ignore_files = self.ignore_files.iter().map(|file| &file.charge);
+        let verdicts = self.verdicts.iter().map(|verdicts| &verdicts.charge);
+        ignore_files.chain(verdicts).chain([&self.charge]).map(Charge::bytes).sum()
+    }
+}
+
+/// Whether a filter of this file could be kept. If not, reading it for one would be in vain, search after search.
+pub fn is_worth_learning(tree: &Tree, stamp: &Stat, settled_before: i64) -> bool {
+    let size = usize::try_from(stamp.size).ok().filter(|&size| size <= MAX_FILE_BYTES);
+    stamp.changed < settled_before
+        && size.is_some_and(|size| budget::has_room(tree, Filter::most_bytes(size) + ALLOCATION_BYTES))
+}
