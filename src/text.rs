@@ -26,16 +26,21 @@ pub fn compare_paths(a: &str, b: &str) -> Ordering {
 }
 
 /// One spelling for names that differ only in composition or, with `ignore_case`, in letter case.
+#[inline]
 pub fn fold(name: &[u8], ignore_case: bool) -> Cow<'_, [u8]> {
     if !name.is_ascii() {
-        let name = String::from_utf8_lossy(name);
-        let folded: String = name.nfc().map(|c| if ignore_case { fold_char(c) } else { c }).collect();
-        Cow::Owned(folded.into_bytes())
+        Cow::Owned(fold_unicode(name, ignore_case))
     } else if ignore_case && name.iter().any(u8::is_ascii_uppercase) {
         Cow::Owned(name.to_ascii_lowercase())
     } else {
         Cow::Borrowed(name)
     }
+}
+
+#[cold]
+fn fold_unicode(name: &[u8], ignore_case: bool) -> Vec<u8> {
+    let name = String::from_utf8_lossy(name);
+    name.nfc().map(|c| if ignore_case { fold_char(c) } else { c }).collect::<String>().into_bytes()
 }
 
 /// Goes through upper case, so that `ſ` meets `s` and `ς` meets `σ`.

@@ -1,17 +1,18 @@
-//! A Bloom filter, with one hash, of the 4-byte runs in a file's lines.
+//! A Bloom filter, with one hash, of the short runs of bytes in a file's lines.
 //!
-//! It holds each run in lower case, for patterns that ignore case, and as it is written, which tells `PM_RESUME`
-//! from `pm_resume`.
+//! It holds every run of `FOLDED` bytes in lower case. Constants and phrases are made of parts that most large
+//! files have, so it also holds, as written, the runs of `WRITTEN` bytes that have a capital or span two words.
 
 use std::cell::Cell;
 
 use bstr::ByteSlice;
 
-/// A run that a file lacks then passes about one time in four.
-const BITS_PER_GRAM: usize = 3;
+pub const FOLDED: u8 = 4;
+pub const WRITTEN: u8 = 6;
+
 const HASH_BITS: u32 = 22;
 const MAX_BYTES: usize = (1 << HASH_BITS) / 8;
-/// A builder that has held more grams than this gives its memory back.
+/// A builder that has held more grams than this gives their memory back.
 const SPARE_GRAMS: usize = 1 << 17;
 
 thread_local! {
@@ -33,14 +34,26 @@ pub struct Filter {
     bits: Box<[u8]>,
 }
 
-/// The hash of four bytes.
+/// The hash of a run. Both constructors take the bytes up to its end, the last one lowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gram(u32);
 
 impl Gram {
     #[inline]
-    pub fn new(bytes: u32) -> Self {
-        Self(((u64::from(bytes).wrapping_mul(0x9E37_79B9_7F4A_7C15)) >> (64 - HASH_BITS)) as u32)
+    pub fn folded(bytes: u64) -> Self {
+        Self::hash(last(FOLDED, bytes | capitals(bytes) >> 2))
+    }
+
+    /// `None` for a run that filters leave out.
+    #[inline]
+    pub fn written(bytes: u64) -> Option<Self> {
+        let spans_words = bytes.to_le_bytes()[usize::from(WRITTEN / 2)] == b' ';
+        (spans_words || last(WRITTEN, capitals(bytes)) != 0).then(|| Self::hash(last(WRITTEN, bytes)))
+    }
+
+    #[inline]
+    fn hash(run: u64) -> Self {
+        Self((run.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HASH_BITS)) as u32)
     }
 
     /// Its byte and its bit in a filter of this length.
@@ -58,6 +71,19 @@ impl Gram {
     }
 }
 
+#[inline]
+pub fn last(count: u8, bytes: u64) -> u64 {
+    bytes & ((1 << (8 * count)) - 1)
+}
+
+/// The top bit of each byte that is an ASCII capital.
+#[inline]
+fn capitals(bytes: u64) -> u64 {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let at_least = |byte: u8| (bytes & (0x7F * EACH)) + u64::from(0x80 - byte) * EACH;
+    at_least(b'A') & !at_least(b'Z' + 1) & !bytes & (0x80 * EACH)
+}
+
 impl Filter {
     #[inline]
     pub fn bits(&self) -> &[u8] {
@@ -68,14 +94,16 @@ impl Filter {
         self.bits.len()
     }
 
-    /// For a file of this size. A byte gives two grams at most, and UTF-16 grows by half at most.
+    /// For a file of this size. UTF-16 grows by half at most, and a byte gives two grams at most.
     pub fn most_bytes(size: usize) -> usize {
-        bytes_for(3 * size)
+        bytes_for(3 * size, 2 * size)
     }
 }
 
-fn bytes_for(grams: usize) -> usize {
-    (grams * BITS_PER_GRAM).div_ceil(8).min(MAX_BYTES)
+/// With two bits for each gram, an absent one passes two times in five. A long text gets up to eight, because
+/// reading it in vain costs more.
+fn bytes_for(grams: usize, text_bytes: usize) -> usize {
+    (2 * grams + text_bytes / 8).div_ceil(8).min(grams).min(MAX_BYTES)
 }
 
 /// Collects the distinct grams first, because their number sets the size of the filter.
@@ -83,22 +111,26 @@ pub struct FilterBuilder {
     /// A filter with a bit for every hash.
     seen: Box<[u8]>,
     grams: Vec<Gram>,
+    text_bytes: usize,
 }
 
 impl FilterBuilder {
     pub fn new() -> Self {
-        SPARE.take().unwrap_or_else(|| Self { seen: vec![0; MAX_BYTES].into(), grams: Vec::new() })
+        SPARE.take().unwrap_or_else(|| Self { seen: vec![0; MAX_BYTES].into(), grams: Vec::new(), text_bytes: 0 })
     }
 
     /// Takes whole lines.
     pub fn add(&mut self, lines: &[u8]) {
+        self.text_bytes += lines.len();
         for line in lines.split_str("\n") {
-            for run in line.windows(4) {
-                let written = u32::from_be_bytes([run[0], run[1], run[2], run[3]]);
-                let folded = lower_case(written);
-                self.insert(Gram::new(folded));
-                if folded != written {
-                    self.insert(Gram::new(written));
+            let mut bytes = 0;
+            for (before, &byte) in line.iter().enumerate() {
+                bytes = bytes << 8 | u64::from(byte);
+                if before + 1 >= FOLDED.into() {
+                    self.insert(Gram::folded(bytes));
+                }
+                if let Some(gram) = Gram::written(bytes).filter(|_| before + 1 >= WRITTEN.into()) {
+                    self.insert(gram);
                 }
             }
         }
@@ -114,39 +146,28 @@ impl FilterBuilder {
     }
 
     pub fn finish(mut self, content: Content) -> Filter {
-        let mut bits = vec![0; bytes_for(self.grams.len())].into_boxed_slice();
+        let mut bits = vec![0; bytes_for(self.grams.len(), self.text_bytes)].into_boxed_slice();
         for gram in self.grams.drain(..) {
             let (byte, mask) = gram.place(bits.len());
             bits[byte] |= mask;
             self.seen[gram.place(MAX_BYTES).0] = 0;
         }
         self.grams.shrink_to(SPARE_GRAMS);
-        SPARE.set(Some(self));
+        SPARE.set(Some(Self { text_bytes: 0, ..self }));
         Filter { content, bits }
     }
 }
 
-/// `u8::to_ascii_lowercase` on four bytes at once.
-#[inline]
-fn lower_case(bytes: u32) -> u32 {
-    const EACH: u32 = 0x0101_0101;
-    let at_least = |byte: u8| (bytes & (0x7F * EACH)) + u32::from(0x80 - byte) * EACH;
-    let upper = at_least(b'A') & !at_least(b'Z' + 1) & !bytes & (0x80 * EACH);
-    bytes | upper >> 2
-}
-
 #[cfg(test)]
 mod tests {
-    use super::lower_case;
+    use super::capitals;
 
     #[test]
-    fn folds_every_byte_beside_every_other_as_the_library_does() {
+    fn finds_capitals_beside_any_byte_as_the_library_does() {
         for [a, b] in (0..=u16::MAX).map(u16::to_be_bytes) {
-            let bytes = [a, b, b, a];
-            assert_eq!(
-                lower_case(u32::from_be_bytes(bytes)).to_be_bytes(),
-                bytes.map(|byte| byte.to_ascii_lowercase())
-            );
+            let bytes = [a, b, b, a, a, b, b, a];
+            let expected = bytes.map(|byte| u8::from(byte.is_ascii_uppercase()) << 7);
+            assert_eq!(capitals(u64::from_be_bytes(bytes)).to_be_bytes(), expected);
         }
     }
 }

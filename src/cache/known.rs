@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::backlog;
 use super::budget::Charge;
 use super::filter::Filter;
-use super::node::{ALLOCATION_BYTES, IgnoreFile, Node, Record, Slot, Verdicts, is_worth_learning};
+use super::node::{ALLOCATION_BYTES, IgnoreFile, Node, RECORD_BYTES, Record, Slot, Verdicts, is_worth_learning};
 use super::proof::{Proof, Trust};
 use super::roots::Tree;
 use super::session::Session;
@@ -145,7 +145,7 @@ impl Known {
 
     pub(super) fn keep(&self, tree: &Tree, settled_before: i64, entry: (usize, &[u8]), stamp: Stat, filter: Filter) {
         if let Some(proof) = self.trust.prove(stamp, settled_before)
-            && let Some(charge) = Charge::new(tree, filter.bytes() + ALLOCATION_BYTES)
+            && let Some(charge) = Charge::new(tree, filter.bytes() + RECORD_BYTES)
             && let Some(slot) = self.node.write().file_mut(entry.0, entry.1)
         {
             *slot = Slot::File(Record { proof, filter, charge });

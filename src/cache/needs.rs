@@ -2,7 +2,7 @@
 
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-use super::filter::Gram;
+use super::filter::{self, FOLDED, Gram, WRITTEN};
 
 /// Bounds the work for each pattern, and so for each filter. What lies beyond is taken to need nothing.
 const STEPS: usize = 2000;
@@ -30,7 +30,7 @@ impl Needs {
         for folds in [false, true] {
             Walk { folds, steps: STEPS }.pattern(hir, &mut vec![Tail::UNKNOWN], &mut all);
         }
-        // Single grams cost least, and usually settle it.
+        // Single grams cost least and usually settle it, the written ones soonest.
         all.sort_by_key(|needs| !matches!(needs, Self::Gram(_)));
         (!all.is_empty()).then_some(Self::All(all))
     }
@@ -71,10 +71,10 @@ impl Needs {
     }
 }
 
-/// The last bytes that a match has passed, up to three.
+/// The last bytes that a match has passed, up to one fewer than a gram has.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Tail {
-    bytes: u32,
+    bytes: u64,
     length: u8,
 }
 
@@ -165,13 +165,19 @@ impl Walk {
             return forget(tails);
         }
         let c = if self.folds { c.to_ascii_lowercase() } else { c };
+        let full = if self.folds { FOLDED } else { WRITTEN } - 1;
         for byte in c.encode_utf8(&mut [0; 4]).bytes() {
-            let longer = |tail: &Tail| tail.bytes << 8 | u32::from(byte);
-            if tails.iter().all(|tail| tail.length == 3) {
-                Needs::any(tails.iter().map(|tail| Needs::Gram(Gram::new(longer(tail)))).collect()).add_to(all);
+            let longer = |tail: &Tail| tail.bytes << 8 | u64::from(byte);
+            let gram = |tail: &Tail| match longer(tail) {
+                _ if tail.length < full => None,
+                bytes if self.folds => Some(Needs::Gram(Gram::folded(bytes))),
+                bytes => Gram::written(bytes).map(Needs::Gram),
+            };
+            if let Some(grams) = tails.iter().map(gram).collect() {
+                Needs::any(grams).add_to(all);
             }
             for tail in tails.iter_mut() {
-                *tail = Tail { bytes: longer(tail) & 0x00FF_FFFF, length: (tail.length + 1).min(3) };
+                *tail = Tail { bytes: filter::last(full, longer(tail)), length: (tail.length + 1).min(full) };
             }
             tidy(tails);
         }

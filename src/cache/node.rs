@@ -19,6 +19,9 @@ const MAX_FILE_BYTES: usize = 64 << 20;
 /// What an allocation costs beyond its contents, about.
 pub const ALLOCATION_BYTES: usize = 16;
 
+/// What a file's record takes beside its slot and its filter's bits.
+pub const RECORD_BYTES: usize = size_of::<Stat>() + 2 * ALLOCATION_BYTES;
+
 pub type Node = RwLock<Contents>;
 
 #[derive(Default)]
@@ -131,5 +134,5 @@ impl Contents {
 pub fn is_worth_learning(tree: &Tree, stamp: &Stat, settled_before: i64) -> bool {
     let size = usize::try_from(stamp.size).ok().filter(|&size| size <= MAX_FILE_BYTES);
     stamp.changed < settled_before
-        && size.is_some_and(|size| budget::has_room(tree, Filter::most_bytes(size) + ALLOCATION_BYTES))
+        && size.is_some_and(|size| budget::has_room(tree, Filter::most_bytes(size) + RECORD_BYTES))
 }

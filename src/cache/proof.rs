@@ -6,7 +6,8 @@ use crate::platform::Stat;
 
 /// The stamp that an entry had before it was read.
 pub struct Proof {
-    stamp: Stat,
+    /// Boxed, because a watched search runs through every proof and reads no stamp.
+    stamp: Box<Stat>,
     /// The tick of the last call that saw this stamp while the directory was watched, or 0.
     checked: AtomicU64,
 }
@@ -35,7 +36,7 @@ impl Trust {
 
     /// Whether the proof holds, given a stamp that this call took.
     pub fn confirms(self, proof: &Proof, stamp: &Stat) -> bool {
-        let holds = proof.stamp == *stamp;
+        let holds = *proof.stamp == *stamp;
         // A write through another link is reported in another directory.
         if holds && self.is_watched() && !stamp.has_other_links {
             proof.checked.fetch_max(self.tick, Relaxed);
@@ -45,7 +46,7 @@ impl Trust {
 
     /// `None` if the stamp is too fresh to prove anything.
     pub fn prove(self, stamp: Stat, settled_before: i64) -> Option<Proof> {
-        let proof = Proof { stamp, checked: AtomicU64::new(0) };
+        let proof = Proof { stamp: Box::new(stamp), checked: AtomicU64::new(0) };
         (stamp.changed < settled_before && self.confirms(&proof, &stamp)).then_some(proof)
     }
 }

@@ -139,8 +139,8 @@ impl GlobSet {
     /// With `named_only`, only a glob that spells the file out counts.
     #[inline]
     pub fn matches_file(&self, state: &State, name: &[u8], named_only: bool) -> bool {
-        (state.all && !named_only)
-            || self.any_next(state, name, |_, node| node.matches_file && (node.named || !named_only))
+        let is_end = |_, node: &Node| node.matches_file && (node.named || !named_only);
+        (state.all && !named_only) || (!state.nodes.is_empty() && self.any_next(state, name, is_end))
     }
 
     /// Whether the wildcard-free start of some glob passes through `name`.

@@ -102,6 +102,14 @@ impl Selection {
         self.next_stop(position, name).is_some_and(|(_, stop)| stop.is_end)
     }
 
+    /// Whether `wants_file` holds here for every name that is not hidden, and `is_path` for none.
+    pub fn wants_every_file(&self, position: &Position) -> bool {
+        let [wanted, subtracted, included, excluded, types] = &position.states;
+        (position.arrived && position.depth_left > 0 && self.entries != Entries::Directories)
+            && self.route_names(position).next().is_none()
+            && (wanted.all && included.all && types.all && subtracted.is_dead() && excluded.is_dead())
+    }
+
     /// `named_only` is for an entry that is hidden, so that only naming it finds it.
     #[inline]
     pub fn wants_file(&self, position: &Position, name: &[u8], named_only: bool) -> bool {

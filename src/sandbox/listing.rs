@@ -3,32 +3,41 @@
 use std::ops::ControlFlow;
 
 use crate::control::Control;
-use crate::error::Halt;
+use crate::error::{Halt, Reason};
 use crate::platform::{Dir, Kind};
 use crate::text::compare_names;
+
+/// Far enough below 4 GiB that an entry's start always fits its field.
+const MAX_NAME_BYTES: usize = 1 << 30;
 
 /// All names share one buffer, so a directory costs two allocations.
 #[derive(Default, PartialEq, Eq)]
 pub struct Listing {
     names: Vec<u8>,
     entries: Vec<Entry>,
+    /// A hashed bit for each name's first byte. It spares most directories the search for ignore files.
+    initials: u128,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Entry {
-    start: usize,
+    start: u32,
     length: u16,
     kind: Kind,
 }
 
 impl Listing {
     pub fn read(dir: &Dir, control: &Control) -> Result<Self, Halt> {
-        let mut listing = Self { names: Vec::with_capacity(512), entries: Vec::with_capacity(32) };
+        let mut listing = Self { names: Vec::with_capacity(512), entries: Vec::with_capacity(32), initials: 0 };
         let mut finished = Ok(());
         dir.list(|name, kind| {
             listing.push(name, kind);
             if listing.len().is_multiple_of(4096) {
-                finished = control.check();
+                finished = if listing.names.len() > MAX_NAME_BYTES {
+                    Err(Halt::Skip(Reason::TooLarge))
+                } else {
+                    control.check()
+                };
             }
             if finished.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
@@ -45,9 +54,10 @@ impl Listing {
     }
 
     fn push(&mut self, name: &[u8], kind: Kind) {
-        if let Ok(length) = u16::try_from(name.len()) {
-            self.entries.push(Entry { start: self.names.len(), length, kind });
+        if let (Ok(start), Ok(length)) = (self.names.len().try_into(), name.len().try_into()) {
+            self.entries.push(Entry { start, length, kind });
             self.names.extend_from_slice(name);
+            self.initials |= initial(name);
         }
     }
 
@@ -90,13 +100,21 @@ impl Listing {
         self.entries.iter().map(|entry| (entry.name(&self.names), entry.kind))
     }
 
+    #[inline]
     pub fn find(&self, name: &[u8]) -> Option<usize> {
+        if self.initials & initial(name) == 0 {
+            return None;
+        }
         self.entries.binary_search_by(|entry| compare_names(entry.name(&self.names), name)).ok()
     }
 }
 
+fn initial(name: &[u8]) -> u128 {
+    name.first().map_or(0, |byte| 1 << (byte % 128))
+}
+
 impl Entry {
     fn name<'a>(&self, names: &'a [u8]) -> &'a [u8] {
-        &names[self.start..][..usize::from(self.length)]
+        &names[self.start as usize..][..usize::from(self.length)]
     }
 }

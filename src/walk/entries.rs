@@ -19,6 +19,8 @@ pub struct Entries<'a> {
     pub inherited: Inherited,
     /// The ignore files that could not be read, by index.
     pub unread_rules: Vec<(usize, Reason)>,
+    /// Known for the whole directory, this spares asking about each name.
+    pub wants_every_file: bool,
 }
 
 /// An entry, and where it leads if it is a link.
@@ -32,6 +34,7 @@ struct Entry<'a> {
     guess: Guess,
 }
 
+#[allow(clippy::inline_always, reason = "with a warm cache, the steps for a file cost less than calls to them")]
 impl Entries<'_> {
     pub fn emit(&self, opener: &mut Opener, output: &mut Output) {
         let (listing, cached) = (&self.folder.listing, self.folder.cached(self.query));
@@ -85,7 +88,7 @@ impl Entries<'_> {
     #[inline]
     fn is_hidden(&self, name: &[u8]) -> bool {
         let request = &self.query.request;
-        name[0] == b'.' && (!request.include_hidden || (name == b".git" && !request.include_git))
+        if request.include_hidden { name == b".git" && !request.include_git } else { name[0] == b'.' }
     }
 
     #[inline]
@@ -99,20 +102,29 @@ impl Entries<'_> {
         self.is_hidden(entry.name) || (entry.linked.is_some() && !self.query.request.follow_symlinks)
     }
 
-    #[inline]
+    #[inline(always)]
     fn wants_file(&self, entry: Entry) -> bool {
         let wants = |named_only| self.query.selection.wants_file(&self.position, entry.name, named_only);
         // Ignore rules cost the most, so they are asked last.
-        wants(false)
+        (self.wants_every_file || wants(false))
             && (!(self.needs_naming(entry) || self.is_ignored(entry, false)) || wants(true))
             && !self.is_denied(entry, false)
     }
 
-    #[inline]
+    #[inline(always)]
     fn file(&self, entry: Entry, opener: &mut Opener, output: &mut Output) {
-        if self.wants_file(entry) {
-            self.select(entry, false, opener, output);
+        match entry.guess {
+            _ if !self.wants_file(entry) => {}
+            Guess::RuledOut { is_binary } if self.query.request.sort == Sort::Path && !self.is_path(entry) => {
+                output.chunk().searched(is_binary);
+            }
+            _ => self.select(entry, false, opener, output),
         }
+    }
+
+    #[inline]
+    fn is_path(&self, entry: Entry) -> bool {
+        !self.wants_every_file && self.query.selection.is_path(&self.position, entry.name)
     }
 
     fn directory(&self, entry: Entry, opener: &mut Opener, output: &mut Output) {
@@ -181,13 +193,7 @@ impl Entries<'_> {
         if request.sort == Sort::Path && request.goal == Goal::Paths {
             return output.chunk().path(&self.folder.path, entry.name, is_directory, request.course);
         }
-        let is_path = self.query.selection.is_path(&self.position, entry.name);
-        if let Guess::RuledOut { is_binary } = entry.guess
-            && request.sort == Sort::Path
-            && !is_path
-        {
-            return output.chunk().searched(is_binary);
-        }
+        let is_path = self.is_path(entry);
         let found = Found {
             folder: Arc::clone(self.folder),
             index: entry.index,

@@ -60,7 +60,8 @@ impl Visit {
         } else {
             query.engine.ignore.extend(&mut inherited.chain, &folder, query, opener)
         };
-        Entries { query, folder: &folder, position, inherited, unread_rules }.emit(opener, output);
+        let wants_every_file = query.selection.wants_every_file(&position);
+        Entries { query, folder: &folder, position, inherited, unread_rules, wants_every_file }.emit(opener, output);
     }
 
     fn real(&self) -> &[u8] {
