@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { SearchError, Workspace } from 'globgrep'
 
@@ -47,14 +48,19 @@ export function assertFails(call, expected) {
   assert.throws(call, typeof expected === 'string' ? { code: expected } : expected)
 }
 
+/** Takes the flags of the shell's `ulimit`. */
+export const limited = (flags) => ['sh', '-c', `ulimit ${flags} && exec "$@"`, 'sh']
+
+/** Nothing younger than 2 s is cached. */
+export const settle = () => sleep(2100)
+
 /**
  * Runs `script`, an async function, in a new Node process and returns its result. It gets the package's exports,
- * `require` and `input`. `ulimit` holds flags for the shell's command of that name.
+ * `require` and `input`. `under` is a command that starts Node, such as `limited(…)`.
  */
-export function inProcess(script, input, { env, flags = [], ulimit } = {}) {
+export function inProcess(script, input, { env, flags = [], under = [] } = {}) {
   const call = `(${script})({ ...require('globgrep'), require, input: ${JSON.stringify(input)} })`
-  const command = [process.execPath, ...flags, '-e', `${call}.then((result) => console.log(JSON.stringify(result)))`]
-  const [program, ...args] = ulimit ? ['sh', '-c', `ulimit ${ulimit} && exec "$@"`, 'sh', ...command] : command
+  const [program, ...args] = [...under, process.execPath, ...flags, '-e', `${call}.then((result) => console.log(JSON.stringify(result)))`]
   const options = { cwd: project, encoding: 'utf8', timeout: 120_000, maxBuffer: 1 << 28, env: { ...process.env, ...env } }
   return JSON.parse(execFileSync(program, args, options))
 }

@@ -1,0 +1,75 @@
+// Whatever happens to a tree, every cache mode answers as "off" does.
+
+import assert from 'node:assert/strict'
+import { fork } from 'node:child_process'
+import { once } from 'node:events'
+import fs from 'node:fs'
+import path from 'node:path'
+import test from 'node:test'
+import fc from 'fast-check'
+import { Workspace } from 'globgrep'
+import { apply, edits } from './support/edits.mjs'
+import { joined, oneOf, runs } from './support/generate.mjs'
+import { posix, settle, tree } from './support/trees.mjs'
+
+const directories = ['a', 'b', 'a/c', 'a/c/d', 'b/c']
+const files = ['', ...directories].flatMap((directory) => ['x.ts', 'y.md'].map((name) => path.join(directory, name)))
+const words = ['needle_one', 'NEEDLE_TWO', 'other words']
+
+const step = fc.record({
+  kind: oneOf(Object.keys(edits)),
+  places: fc.record({ file: oneOf(files), otherFile: oneOf(files), directory: oneOf(directories), otherDirectory: oneOf(directories) }),
+  text: joined(oneOf(words), 2, '\n', 1),
+  rule: joined(oneOf('*.md x.ts c/ !x.ts !*.md /y.md b'), 2, '\n'),
+  byOtherProcess: fc.boolean(),
+  duringBuild: fc.boolean(),
+  // The modes share a cache, so one that asks first can repair it for the other.
+  modes: oneOf([['stat'], ['watch'], ['watch', 'stat'], ['stat', 'watch']]),
+})
+
+function plant() {
+  const root = tree({
+    ...Object.fromEntries(files.map((file) => [file, 'plain filler text\n'])),
+    // Long enough that an edit can land while its filter is being made.
+    'a/x.ts': 'plain filler text\n'.repeat(20_000),
+    'a/.gitignore': '*.md\n',
+    '../.git/info/exclude': '',
+    '../spare/x.ts': 'needle_one\n',
+    '../twin': 'plain filler text\n',
+    'b/linked': (file) => fs.linkSync(path.join(file, '../../../twin'), file),
+  })
+  return Object.fromEntries(['off', 'stat', 'watch'].map((cache) => [cache, new Workspace(root, { cache })]))
+}
+
+const answers = (workspace) => Promise.allSettled([
+  ...words.map((word) => workspace.grep(word)),
+  workspace.grepCounts('needle_(one|two)', { ignoreCase: true, followSymlinks: true, includeIgnored: true }),
+  workspace.grepFiles('needle_one', { path: 'a/c', sort: 'modified' }),
+  workspace.glob('**', { entries: 'all' }),
+])
+
+test('after any edit, every mode equals "off", field for field', posix, async (context) => {
+  const other = fork(new URL('support/edits.mjs', import.meta.url), ['serve'])
+  context.after(() => other.kill())
+  const rounds = fc.array(fc.array(step, { minLength: 6, maxLength: 6 }), { minLength: 2, maxLength: 2 })
+  const stories = fc.sample(rounds, runs(80)).map((story) => ({ story, workspaces: plant() }))
+
+  // The second round starts with what the first has changed in the cache too.
+  for (const round of [0, 1]) {
+    await settle()
+    for (const { story, workspaces } of stories) {
+      const { root } = workspaces.off
+      for (const [index, { places, modes, ...edit }] of story[round].entries()) {
+        const build = workspaces[modes[0]].warm()
+        if (!edit.duringBuild) await build
+        Object.assign(edit, { root, outside: path.dirname(root) }, ...Object.entries(places).map(([key, name]) => ({ [key]: path.join(root, name) })))
+        if (edit.byOtherProcess) await (other.send(edit), once(other, 'message'))
+        else apply(edit)
+        const expected = await answers(workspaces.off)
+        for (const mode of modes) assert.deepEqual(await answers(workspaces[mode]), expected, `${mode}, step ${index} of ${JSON.stringify(story[round])}`)
+        await build
+      }
+    }
+  }
+  assert.ok(stories.filter(({ workspaces }) => workspaces.stat.cacheInfo().files > 0).length > stories.length / 2, 'the cache was in use')
+})
