@@ -2,6 +2,7 @@ import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
+import { FileFinder } from '@ff-labs/fff-node'
 import { rgPath } from '@vscode/ripgrep'
 
 const floorProject = fileURLToPath(new URL('floor', import.meta.url))
@@ -22,6 +23,23 @@ export const ripgrepAll = (root, ...args) => spawnRipgrep(root, ['-n', '-a', '--
 export function ripgrep(root, ...args) {
   const git = existsSync(`${root}/.git`) ? ['--glob=!.git'] : []
   return spawnRipgrep(root, ['--no-require-git', '--no-ignore-parent', '--no-ignore-global', ...args, ...git])
+}
+
+/** Waits for fff's index, and searches it for every match. */
+export async function indexedByFff(root) {
+  const unwrap = (result) => {
+    if (!result.ok) throw new Error(`fff: ${result.error}`)
+    return result.value
+  }
+  const finder = unwrap(FileFinder.create({ basePath: root, cacheBudgetMaxFileSize: 1e9 }))
+  unwrap(await finder.waitForScan(120_000))
+  unwrap(await finder.waitForIndexReady(120_000))
+  const grep = (pattern) => {
+    const mode = /[\\|]/.test(pattern) ? 'regex' : 'plain'
+    const { items } = unwrap(finder.grep(pattern, { mode, smartCase: false, pageSize: 1e6, maxMatchesPerFile: 1e6, maxFileSize: 1e9 }))
+    return items.map(({ relativePath, lineNumber, lineContent }) => `${relativePath}:${lineNumber}:${lineContent}`)
+  }
+  return { grep, close: () => finder.destroy() }
 }
 
 let built = false
