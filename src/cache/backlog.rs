@@ -75,7 +75,7 @@ impl Lesson {
         is_worth_learning(&self.tree, stamp, self.settled_before)
     }
 
-    pub fn keep_filter(&self, file: (usize, &[u8]), stamp: Stat, filter: Filter) {
+    pub fn keep_filter(&self, file: (usize, &[u8]), stamp: Stat, filter: &Filter) {
         self.known.keep(&self.tree, self.settled_before, file, stamp, filter);
     }
 }

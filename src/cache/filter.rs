@@ -11,7 +11,7 @@ pub const FOLDED: u8 = 4;
 pub const WRITTEN: u8 = 6;
 
 const HASH_BITS: u32 = 22;
-const MAX_BYTES: usize = (1 << HASH_BITS) / 8;
+const MAX_WORDS: usize = (1 << HASH_BITS) / 64;
 /// A builder that has held more grams than this gives their memory back.
 const SPARE_GRAMS: usize = 1 << 17;
 
@@ -31,7 +31,7 @@ pub enum Content {
 
 pub struct Filter {
     pub content: Content,
-    bits: Box<[u8]>,
+    words: Vec<u64>,
 }
 
 /// The hash of a run. Both constructors take the bytes up to its end, the last one lowest.
@@ -56,18 +56,11 @@ impl Gram {
         Self((run.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HASH_BITS)) as u32)
     }
 
-    /// Its byte and its bit in a filter of this length.
+    /// Its bit in a filter that has `height` of them.
     #[inline]
-    #[allow(clippy::cast_possible_truncation, reason = "the result is less than the filter's bits")]
-    fn place(self, length: usize) -> (usize, u8) {
-        let bit = ((u64::from(self.0) * 8 * length as u64) >> HASH_BITS) as usize;
-        (bit / 8, 1 << (bit % 8))
-    }
-
-    #[inline]
-    pub fn is_in(self, bits: &[u8]) -> bool {
-        let (byte, mask) = self.place(bits.len());
-        bits.get(byte).copied().unwrap_or(0) & mask != 0
+    #[allow(clippy::cast_possible_truncation, reason = "the result is less than the height")]
+    pub fn row(self, height: usize) -> usize {
+        ((u64::from(self.0) * height as u64) >> HASH_BITS) as usize
     }
 }
 
@@ -85,38 +78,45 @@ fn capitals(bytes: u64) -> u64 {
 }
 
 impl Filter {
-    #[inline]
-    pub fn bits(&self) -> &[u8] {
-        &self.bits
+    /// How many bits it has.
+    pub fn height(&self) -> usize {
+        64 * self.words.len()
     }
 
-    pub fn bytes(&self) -> usize {
-        self.bits.len()
+    /// The bits that are set.
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        self.words.iter().enumerate().flat_map(|(index, &word)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| 64 * index + rest.trailing_zeros() as usize)
+        })
     }
 
     /// For a file of this size. UTF-16 grows by half at most, and a byte gives two grams at most.
-    pub fn most_bytes(size: usize) -> usize {
-        bytes_for(3 * size, 2 * size)
+    pub fn most_height(size: usize) -> usize {
+        64 * words_for(3 * size, 2 * size)
     }
 }
 
 /// With two bits for each gram, an absent one passes two times in five. A long text gets up to eight, because
 /// reading it in vain costs more.
-fn bytes_for(grams: usize, text_bytes: usize) -> usize {
-    (2 * grams + text_bytes / 8).div_ceil(8).min(grams).min(MAX_BYTES)
+fn words_for(grams: usize, text_bytes: usize) -> usize {
+    let words = (2 * grams + text_bytes / 9).min(8 * grams).div_ceil(64).min(MAX_WORDS);
+    // Only filters of one size can share a shelf, so sizes keep four binary digits.
+    let step = 1 << words.max(8).ilog2() >> 3;
+    (words + (step - 1) / 2) / step * step
 }
 
 /// Collects the distinct grams first, because their number sets the size of the filter.
 pub struct FilterBuilder {
     /// A filter with a bit for every hash.
-    seen: Box<[u8]>,
+    seen: Box<[u64]>,
     grams: Vec<Gram>,
     text_bytes: usize,
 }
 
 impl FilterBuilder {
     pub fn new() -> Self {
-        SPARE.take().unwrap_or_else(|| Self { seen: vec![0; MAX_BYTES].into(), grams: Vec::new(), text_bytes: 0 })
+        SPARE.take().unwrap_or_else(|| Self { seen: vec![0; MAX_WORDS].into(), grams: Vec::new(), text_bytes: 0 })
     }
 
     /// Takes whole lines.
@@ -138,23 +138,23 @@ impl FilterBuilder {
 
     #[inline]
     fn insert(&mut self, gram: Gram) {
-        let (byte, mask) = gram.place(MAX_BYTES);
-        if self.seen[byte] & mask == 0 {
-            self.seen[byte] |= mask;
+        let (word, bit) = (&mut self.seen[gram.0 as usize / 64], 1 << (gram.0 % 64));
+        if *word & bit == 0 {
+            *word |= bit;
             self.grams.push(gram);
         }
     }
 
     pub fn finish(mut self, content: Content) -> Filter {
-        let mut bits = vec![0; bytes_for(self.grams.len(), self.text_bytes)].into_boxed_slice();
+        let mut words = vec![0; words_for(self.grams.len(), self.text_bytes)];
         for gram in self.grams.drain(..) {
-            let (byte, mask) = gram.place(bits.len());
-            bits[byte] |= mask;
-            self.seen[gram.place(MAX_BYTES).0] = 0;
+            let row = gram.row(64 * words.len());
+            words[row / 64] |= 1 << (row % 64);
+            self.seen[gram.0 as usize / 64] = 0;
         }
         self.grams.shrink_to(SPARE_GRAMS);
         SPARE.set(Some(Self { text_bytes: 0, ..self }));
-        Filter { content, bits }
+        Filter { content, words }
     }
 }
 

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use super::backlog;
 use super::budget::Charge;
 use super::filter::Filter;
-use super::node::{ALLOCATION_BYTES, IgnoreFile, Node, RECORD_BYTES, Record, Slot, Verdicts, is_worth_learning};
+use super::node::{IgnoreFile, Judged, Node, Record, Slot, is_worth_learning};
 use super::proof::{Proof, Trust};
 use super::roots::Tree;
 use super::session::Session;
 use super::sieve::{Guess, Sifted};
+use super::verdicts::Verdicts;
 use crate::error::Halt;
 use crate::ignore::Rules;
 use crate::platform::Stat;
@@ -31,10 +32,13 @@ pub struct Known {
     trust: Trust,
 }
 
-#[derive(Clone, Copy)]
-pub struct Verdict {
-    pub is_ignored: bool,
-    pub is_denied: bool,
+impl Place {
+    /// How many entries the directory had when it was last listed, if that listing was kept.
+    pub fn size(&self) -> Option<usize> {
+        let contents = self.node.read();
+        contents.prefetch();
+        contents.proof.as_ref().map(|_| contents.slots.len())
+    }
 }
 
 impl Known {
@@ -85,22 +89,21 @@ impl Known {
         session: &Session,
         listing: &Arc<Listing>,
         rules: [u64; 2],
-        judge: impl FnOnce() -> Option<Arc<[Verdict]>>,
-    ) -> Option<Arc<[Verdict]>> {
+        judge: impl FnOnce() -> Option<Verdicts>,
+    ) -> Option<Verdicts> {
         let contents = Some(self.node.read()).filter(|contents| Arc::ptr_eq(&contents.listing, listing))?;
-        if let Some(verdicts) = contents.verdicts.iter().find(|verdicts| verdicts.rules == rules) {
-            return Some(Arc::clone(&verdicts.entries));
+        if let Some(judged) = contents.judged.iter().find(|judged| judged.rules == rules) {
+            return Some(judged.verdicts.clone());
         }
         drop(contents);
-        let bytes = size_of::<Verdicts>() + listing.len() * size_of::<Verdict>() + 3 * ALLOCATION_BYTES;
-        let (charge, entries) = (Charge::new(&session.tree, bytes)?, judge()?);
+        let bytes = size_of::<Judged>() + Verdicts::bytes_for(listing.len());
+        let (charge, verdicts) = (Charge::new(&session.tree, bytes)?, judge()?);
         let mut contents = self.node.write();
         if Arc::ptr_eq(&contents.listing, listing) {
-            contents.verdicts.truncate(VERDICTS_KEPT - 1);
-            contents.verdicts.reserve_exact(1);
-            contents.verdicts.insert(0, Verdicts { rules, entries: Arc::clone(&entries), charge });
+            contents.judged.truncate(VERDICTS_KEPT - 1);
+            contents.judged.insert(0, Judged { rules, verdicts: verdicts.clone(), charge });
         }
-        Some(entries)
+        Some(verdicts)
     }
 
     /// What the filters say of the entries of `listing` from `start` on.
@@ -139,16 +142,16 @@ impl Known {
         }
     }
 
-    pub fn keep_filter(&self, session: &Session, index: usize, name: &[u8], stamp: Stat, filter: Filter) {
+    pub fn keep_filter(&self, session: &Session, index: usize, name: &[u8], stamp: Stat, filter: &Filter) {
         self.keep(&session.tree, session.settled_before, (index, name), stamp, filter);
     }
 
-    pub(super) fn keep(&self, tree: &Tree, settled_before: i64, entry: (usize, &[u8]), stamp: Stat, filter: Filter) {
+    pub(super) fn keep(&self, tree: &Tree, settled_before: i64, entry: (usize, &[u8]), stamp: Stat, filter: &Filter) {
         if let Some(proof) = self.trust.prove(stamp, settled_before)
-            && let Some(charge) = Charge::new(tree, filter.bytes() + RECORD_BYTES)
+            && let Some(filter) = tree.stock.store(filter, |bytes| Charge::new(tree, bytes))
             && let Some(slot) = self.node.write().file_mut(entry.0, entry.1)
         {
-            *slot = Slot::File(Record { proof, filter, charge });
+            *slot = Slot::File(Record { proof, filter });
         }
     }
 }

@@ -11,9 +11,11 @@ mod node;
 mod proof;
 mod roots;
 mod session;
+mod shelf;
 mod sieve;
 #[cfg(all(test, unix))]
 mod tests;
+mod verdicts;
 mod watch;
 
 use std::time::SystemTime;
@@ -25,11 +27,14 @@ use crate::query::{Goal, Request};
 use crate::sandbox::Sandbox;
 pub use backlog::{Lesson, has_backlog, next_lesson};
 pub use filter::{Content, Filter, FilterBuilder};
-pub use known::{Known, Place, Verdict};
+pub use known::{Known, Place};
 pub use needs::Needs;
 use roots::{Key, Tree};
 pub use session::Session;
 pub use sieve::{Guess, Sifted};
+pub use verdicts::{Verdict, Verdicts};
+#[cfg(any(test, not(feature = "node")))]
+pub use {budget::Charge, shelf::Stock};
 
 /// A fresh stamp proves nothing: clocks are coarse, and a write stamps a file before its bytes arrive.
 const SETTLING_NANOSECONDS: i64 = 2_000_000_000;

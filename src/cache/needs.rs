@@ -35,29 +35,16 @@ impl Needs {
         (!all.is_empty()).then_some(Self::All(all))
     }
 
-    /// Of the filters whose bits are set in `asked`, those that pass. Trying one gram on many filters in a row lets
-    /// the processor wait for their memory all at once.
-    pub fn sift(&self, filters: &[&[u8]], mut asked: u64) -> u64 {
-        let mut passed = 0;
+    /// Of the filters whose bits are set in `asked`, those that pass. `holding` gives those that have a gram.
+    pub fn sift(&self, asked: u64, holding: &impl Fn(Gram) -> u64) -> u64 {
         match self {
-            Self::Gram(gram) => {
-                while asked != 0 {
-                    let index = asked.trailing_zeros();
-                    passed |= u64::from(gram.is_in(filters[index as usize])) << index;
-                    asked &= asked - 1;
-                }
-            }
+            Self::Gram(gram) => asked & holding(*gram),
             Self::All(parts) => {
-                let narrow = |left, part: &Self| Some(part.sift(filters, left)).filter(|&left| left != 0);
-                passed = parts.iter().try_fold(asked, narrow).unwrap_or(0);
+                let narrow = |left, part: &Self| Some(part.sift(left, holding)).filter(|&left| left != 0);
+                parts.iter().try_fold(asked, narrow).unwrap_or(0)
             }
-            Self::Any(parts) => {
-                for part in parts {
-                    passed |= part.sift(filters, asked & !passed);
-                }
-            }
+            Self::Any(parts) => parts.iter().fold(0, |passed, part| passed | part.sift(asked & !passed, holding)),
         }
-        passed
     }
 
     fn any(mut parts: Vec<Self>) -> Self {

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use parking_lot::RwLock;
+use smallvec::SmallVec;
 
 use super::budget::{self, Charge};
 use super::filter::Filter;
-use super::known::Verdict;
 use super::proof::Proof;
 use super::roots::Tree;
+use super::shelf::{self, Shelved};
+use super::verdicts::Verdicts;
 use super::watch::Watch;
 use crate::ignore::Rules;
 use crate::platform::{Kind, Stat};
@@ -20,7 +22,7 @@ const MAX_FILE_BYTES: usize = 64 << 20;
 pub const ALLOCATION_BYTES: usize = 16;
 
 /// What a file's record takes beside its slot and its filter's bits.
-pub const RECORD_BYTES: usize = size_of::<Stat>() + 2 * ALLOCATION_BYTES;
+pub const RECORD_BYTES: usize = size_of::<Stat>() + ALLOCATION_BYTES;
 
 pub type Node = RwLock<Contents>;
 
@@ -34,7 +36,7 @@ pub struct Contents {
     pub slots: Vec<Slot>,
     pub ignore_files: Vec<IgnoreFile>,
     /// For the last few sets of rules under which the listing was seen.
-    pub verdicts: Vec<Verdicts>,
+    pub judged: SmallVec<[Judged; 1]>,
     /// The backlog holds this directory.
     pub is_queued: bool,
     charge: Charge,
@@ -52,8 +54,7 @@ pub enum Slot {
 
 pub struct Record {
     pub proof: Proof,
-    pub filter: Filter,
-    pub charge: Charge,
+    pub filter: Shelved,
 }
 
 pub struct IgnoreFile {
@@ -63,10 +64,10 @@ pub struct IgnoreFile {
     pub charge: Charge,
 }
 
-pub struct Verdicts {
+pub struct Judged {
     /// The fingerprints of the ignore chain and of `deny`.
     pub rules: [u64; 2],
-    pub entries: Arc<[Verdict]>,
+    pub verdicts: Verdicts,
     pub charge: Charge,
 }
 
@@ -82,6 +83,13 @@ impl Slot {
 }
 
 impl Contents {
+    /// Asks for the memory that a visit is about to need, so that the processor waits for all of it at once.
+    #[inline]
+    pub fn prefetch(&self) {
+        let records = self.slots.iter().take(12).filter(|slot| slot.record().is_some()).count();
+        std::hint::black_box(records + self.listing.len());
+    }
+
     /// `hint` is the index that the name had in the caller's listing.
     #[inline]
     pub fn find(&self, hint: usize, name: &[u8]) -> Option<usize> {
@@ -101,7 +109,7 @@ impl Contents {
             };
             self.slots = listing.iter().enumerate().map(|(index, entry)| self.carry_over(index, entry)).collect();
             self.ignore_files.retain(|file| listing.find(&file.name).is_some());
-            self.verdicts.clear();
+            self.judged.clear();
             (self.listing, self.charge) = (Arc::new(listing.compact()), charge);
         }
         self.proof = proof;
@@ -125,7 +133,7 @@ impl Contents {
     /// Without its files' filters and its subdirectories.
     pub fn own_bytes(&self) -> usize {
         let ignore_files = self.ignore_files.iter().map(|file| &file.charge);
-        let verdicts = self.verdicts.iter().map(|verdicts| &verdicts.charge);
+        let verdicts = self.judged.iter().map(|judged| &judged.charge);
         ignore_files.chain(verdicts).chain([&self.charge]).map(Charge::bytes).sum()
     }
 }
@@ -134,5 +142,5 @@ impl Contents {
 pub fn is_worth_learning(tree: &Tree, stamp: &Stat, settled_before: i64) -> bool {
     let size = usize::try_from(stamp.size).ok().filter(|&size| size <= MAX_FILE_BYTES);
     stamp.changed < settled_before
-        && size.is_some_and(|size| budget::has_room(tree, Filter::most_bytes(size) + RECORD_BYTES))
+        && size.is_some_and(|size| budget::has_room(tree, shelf::most_bytes(Filter::most_height(size))))
 }

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use parking_lot::Mutex;
 
 use super::node::{Node, Slot};
+use super::shelf::Stock;
 use crate::ignore::Deny;
 use crate::sandbox::subdirectory;
 
@@ -27,6 +28,7 @@ pub struct Key {
 pub struct Tree {
     key: Key,
     pub top: Arc<Node>,
+    pub stock: Stock,
     is_out_of_watches: AtomicBool,
 }
 
@@ -37,7 +39,9 @@ pub fn touch(key: Key) -> (Arc<Tree>, bool) {
     let leaving = same_path.or((trees.len() == MAX_ROOTS).then_some(0)).map(|index| trees.remove(index));
     let known = leaving.clone().filter(|tree| tree.key == key);
     let is_new = known.is_none();
-    let tree = known.unwrap_or_else(|| Arc::new(Tree { key, top: Arc::default(), is_out_of_watches: false.into() }));
+    let tree = known.unwrap_or_else(|| {
+        Arc::new(Tree { key, top: Arc::default(), stock: Stock::default(), is_out_of_watches: false.into() })
+    });
     trees.push(Arc::clone(&tree));
     drop(trees);
     (tree, is_new)
@@ -83,7 +87,7 @@ impl Tree {
 
     /// The files with a filter and the bytes held, without what `deny` hides.
     pub fn measure(&self, deny: &Deny) -> (usize, usize) {
-        let (mut files, mut bytes) = (0, 0);
+        let (mut files, mut bytes) = (0, self.stock.spare_bytes());
         let mut nodes = vec![(Vec::new(), Arc::clone(&self.top))];
         while let Some((path, node)) = nodes.pop() {
             let contents = node.read();
@@ -95,7 +99,7 @@ impl Tree {
                     }
                     Slot::File(record) if !deny.hides(&path, name, false) => {
                         files += 1;
-                        bytes += record.charge.bytes();
+                        bytes += record.filter.bytes();
                     }
                     _ => {}
                 }

@@ -39,10 +39,10 @@ impl Session {
     ) -> Self {
         Self {
             cache,
-            tree,
             root: Arc::clone(&sandbox.root),
             settled_before: cache.settled_before(),
-            question: needs.map(|needs| Question::new(needs, request)),
+            question: needs.map(|needs| Question::new(needs, request, &tree.stock)),
+            tree,
             moment,
             opens_files: request.goal != Goal::Paths,
         }

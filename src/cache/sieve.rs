@@ -1,15 +1,22 @@
 //! Puts one call's question to the filters of a directory.
 
-use super::filter::{Content, Filter};
+use std::sync::OnceLock;
+
+use super::filter::Content;
 use super::needs::Needs;
 use super::node::Slot;
 use super::proof::Trust;
+use super::shelf::{Shelved, Stock};
 use crate::query::Request;
 
 pub struct Question {
     needs: Needs,
     skips_binary: bool,
     decodes: bool,
+    /// By shelf. Each is asked once, when the walk first meets one of its files.
+    answers: Box<[OnceLock<u64>]>,
+    /// A filter that was stored after the call began may have taken a column that has answered already.
+    stored_before: u64,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -32,44 +39,54 @@ pub struct Sifted {
 }
 
 impl Question {
-    pub fn new(needs: Needs, request: &Request) -> Self {
-        Self { needs, skips_binary: !request.include_binary, decodes: !request.course }
-    }
-
-    /// Whether the filter was made from the text that this call would see.
-    #[inline]
-    fn reads_alike(&self, filter: &Filter) -> bool {
-        filter.content == Content::Plain || (filter.content == Content::Transcoded && self.decodes)
+    pub fn new(needs: Needs, request: &Request, stock: &Stock) -> Self {
+        let (shelves, stored_before) = stock.extent();
+        let answers = vec![OnceLock::new(); shelves].into();
+        Self { needs, skips_binary: !request.include_binary, decodes: !request.course, answers, stored_before }
     }
 
     #[inline]
-    fn passes_over(&self, filter: &Filter) -> bool {
-        filter.content == Content::Binary && self.skips_binary
+    pub fn rules_out(&self, filter: &Shelved) -> bool {
+        // The filter must have been made from the text that this call would see.
+        let reads_alike = filter.content == Content::Plain || (filter.content == Content::Transcoded && self.decodes);
+        if !reads_alike || filter.age >= self.stored_before {
+            return filter.content == Content::Binary && self.skips_binary;
+        }
+        self.answers[filter.number as usize].get_or_init(|| filter.ask_shelf(&self.needs)) >> filter.column & 1 == 0
     }
 
     /// For a file that is unchanged.
-    pub fn ask(&self, filter: &Filter) -> Guess {
-        let is_binary = self.passes_over(filter);
-        let lacks_grams = || self.reads_alike(filter) && self.needs.sift(&[filter.bits()], 1) == 0;
-        if is_binary || lacks_grams() { Guess::RuledOut { is_binary } } else { Guess::MayMatch }
+    pub fn ask(&self, filter: &Shelved) -> Guess {
+        let is_binary = filter.content == Content::Binary;
+        if self.rules_out(filter) { Guess::RuledOut { is_binary } } else { Guess::MayMatch }
     }
 
     pub fn sift(&self, slots: &[Slot], trust: Trust) -> Sifted {
-        let mut filters: [&[u8]; Sifted::WIDTH] = [&[]; Sifted::WIDTH];
-        let (mut asked, mut binary, mut trusted) = (0, 0, 0);
-        for (index, (slot, bits)) in slots.iter().zip(&mut filters).enumerate() {
+        let mut sifted = Sifted::default();
+        for (index, slot) in slots.iter().take(Sifted::WIDTH).enumerate() {
             let Some(record) = slot.record() else { continue };
-            *bits = record.filter.bits();
-            asked |= u64::from(self.reads_alike(&record.filter)) << index;
-            binary |= u64::from(self.passes_over(&record.filter)) << index;
-            trusted |= u64::from(trust.covers(&record.proof)) << index;
+            sifted.ruled_out |= u64::from(self.rules_out(&record.filter)) << index;
+            sifted.binary |= u64::from(record.filter.content == Content::Binary) << index;
+            sifted.trusted |= u64::from(trust.covers(&record.proof)) << index;
         }
-        Sifted { ruled_out: binary | (asked & !self.needs.sift(&filters, asked)), binary, trusted }
+        sifted
     }
 }
 
 impl Sifted {
     pub const WIDTH: usize = 64;
+
+    /// The files that are ruled out without a look at them.
+    #[inline]
+    pub fn settled(self) -> u64 {
+        self.ruled_out & self.trusted
+    }
+
+    /// How many of `files` are text, and how many binary.
+    #[inline]
+    pub fn count(self, files: u64) -> [usize; 2] {
+        [files & !self.binary, files & self.binary].map(|files| files.count_ones() as usize)
+    }
 
     #[inline]
     pub fn guess(self, index: usize) -> Guess {

@@ -6,7 +6,9 @@ use std::time::{Duration, SystemTime};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Cache, Content, FilterBuilder, Mode, Needs};
+use super::shelf::Shelved;
+use super::sieve::Question;
+use super::{Cache, Charge, Content, FilterBuilder, Mode, Needs, Stock};
 use crate::engine::{Engine, Settings};
 use crate::pattern::{Matcher, Options};
 use crate::query::{Goal, Request};
@@ -33,12 +35,53 @@ fn a_file_is_cached_only_once_its_change_time_is_two_seconds_old() {
     assert_eq!(files_cached_at(changed + 2_000_000_001), 1);
 }
 
-fn passes(pattern: &str, ignore_case: bool, text: &str) -> bool {
-    let options = Options { ignore_case, multiline: true, ..Options::default() };
-    let matcher = Matcher::new(&[pattern.to_owned()], options).unwrap();
+fn shelve(stock: &Stock, text: &str) -> Shelved {
     let mut builder = FilterBuilder::new();
     builder.add(text.as_bytes());
-    Needs::of(matcher.necessary()).is_none_or(|needs| needs.sift(&[builder.finish(Content::Plain).bits()], 1) == 1)
+    stock.store(&builder.finish(Content::Plain), |_| Some(Charge::default())).unwrap()
+}
+
+fn question(stock: &Stock, pattern: &str, ignore_case: bool) -> Option<Question> {
+    let options = Options { ignore_case, multiline: true, ..Options::default() };
+    let matcher = Matcher::new(&[pattern.to_owned()], options).unwrap();
+    Needs::of(matcher.necessary()).map(|needs| Question::new(needs, &Request::default(), stock))
+}
+
+fn passes(pattern: &str, ignore_case: bool, text: &str) -> bool {
+    let stock = Stock::default();
+    let filter = shelve(&stock, text);
+    question(&stock, pattern, ignore_case).is_none_or(|question| !question.rules_out(&filter))
+}
+
+#[test]
+fn neighbours_on_a_shelf_of_any_width_keep_their_own_answers() {
+    let word = |file: usize| format!("NEEDLE_{:016x}", (file as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+    for lines in [1, 300, 3000, 30_000] {
+        let stock = Stock::default();
+        let filler = (0..lines).map(|line| (line * 7919).to_string() + "\n").collect::<String>();
+        let filters: Vec<_> = (0..70).map(|file| shelve(&stock, &(filler.clone() + &word(file)))).collect();
+        assert!(stock.extent().0 < filters.len(), "shelves are shared");
+        for (file, filter) in filters.iter().enumerate() {
+            let question = question(&stock, &word(file), false).unwrap();
+            assert!(!question.rules_out(filter), "file {file} of {lines} lines");
+            assert!(filters.iter().filter(|filter| question.rules_out(filter)).count() > 60);
+        }
+    }
+}
+
+#[test]
+fn a_column_that_is_taken_again_does_not_keep_its_old_answer() {
+    let stock = Stock::default();
+    let (neighbour, old) = (shelve(&stock, "some other words"), shelve(&stock, "nothing of value"));
+    let running = question(&stock, "a fresh needle", false).unwrap();
+    assert!(running.rules_out(&old));
+    let place = (old.number, old.column);
+    drop(old);
+
+    let new = shelve(&stock, "a fresh needle..");
+    assert_eq!((new.number, new.column), place);
+    assert!(!running.rules_out(&new) && running.rules_out(&neighbour));
+    assert!(question(&stock, "nothing of value", false).unwrap().rules_out(&new));
 }
 
 #[test]

@@ -69,7 +69,11 @@ impl Chunk {
 
     #[inline]
     pub fn searched(&mut self, is_binary: bool) {
-        let (more_text, more_binary) = (usize::from(!is_binary), usize::from(is_binary));
+        self.searched_many([usize::from(!is_binary), usize::from(is_binary)]);
+    }
+
+    #[inline]
+    pub fn searched_many(&mut self, [more_text, more_binary]: [usize; 2]) {
         match self.events.last_mut() {
             Some(Event::Searched { text, binary }) => (*text, *binary) = (*text + more_text, *binary + more_binary),
             _ => self.events.push(Event::Searched { text: more_text, binary: more_binary }),

@@ -101,6 +101,11 @@ impl Listing {
     }
 
     #[inline]
+    pub fn may_have_dotfile(&self) -> bool {
+        self.initials & initial(b".") != 0
+    }
+
+    #[inline]
     pub fn find(&self, name: &[u8]) -> Option<usize> {
         if self.initials & initial(name) == 0 {
             return None;

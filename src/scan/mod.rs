@@ -87,7 +87,7 @@ fn open(query: &Query, file: &Found, opener: &mut Opener, chunk: &mut Chunk) -> 
         if let Some((known, session)) = unfiltered
             && let Some(filter) = filter_of(handle, stat.size, &query.control, || {})
         {
-            known.keep_filter(session, file.index, name, stat, filter);
+            known.keep_filter(session, file.index, name, stat, &filter);
         }
         return Ok(None);
     }

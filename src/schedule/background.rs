@@ -66,7 +66,7 @@ fn learn(lesson: &Lesson) {
             && lesson.wants(&stamp)
             && let Some(filter) = scan::filter_of(handle, stamp.size, &Control::default(), give_way)
         {
-            lesson.keep_filter(file, stamp, filter);
+            lesson.keep_filter(file, stamp, &filter);
         }
     }
 }

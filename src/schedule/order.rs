@@ -72,12 +72,12 @@ impl Order {
     pub fn fill(&mut self, Place(at): Place, output: &mut Output) {
         let mut next = self.slots[at].1;
         self.slots[at].0 = Some(Item::Done(Chunk::default()));
-        while let Some(item) = output.0.pop() {
+        while let Some(item) = output.items.pop() {
             match &item {
                 Item::Done(chunk) => self.bytes_ahead += chunk.text.len(),
                 Item::Waiting(_) => self.waiting += 1,
             }
-            let slot = if output.0.is_empty() { at } else { self.free.pop().unwrap_or(self.slots.len()) };
+            let slot = if output.items.is_empty() { at } else { self.free.pop().unwrap_or(self.slots.len()) };
             if slot == self.slots.len() {
                 self.slots.push((None, END));
             }

@@ -9,6 +9,10 @@ use crate::walk::{Found, Visit};
 
 /// Few enough to share a mid-sized directory between threads, and enough to make the lock rare.
 const FILES_PER_TASK: usize = 32;
+/// The same for cached entries. It also bounds how deep visits nest on the stack.
+const ENTRIES_PER_TASK: usize = 2048;
+/// What a directory costs beside its entries, in entries.
+const VISIT_COST: usize = 24;
 
 pub enum Task {
     Start,
@@ -23,6 +27,7 @@ pub enum Task {
 
 impl Task {
     pub fn run(self, query: &Query, opener: &mut Opener, output: &mut Output) {
+        output.taken_on = 0;
         match self {
             Self::Start if query.request.goal == Goal::Warm && query.cache.is_none() => {}
             Self::Start => Visit::root(query).run(query, opener, output),
@@ -51,23 +56,35 @@ pub enum Item {
 
 /// The results and further tasks that take a task's place, in order.
 #[derive(Default)]
-pub struct Output(pub(super) Vec<Item>);
+pub struct Output {
+    pub(super) items: Vec<Item>,
+    /// The work that the task has taken on instead of leaving it, in entries.
+    taken_on: usize,
+}
 
 impl Output {
+    /// Whether to visit a cached directory now. That costs less than a task does, until there is enough to share.
+    pub fn afford_visit(&mut self, entries: usize) -> bool {
+        let total = self.taken_on + entries + VISIT_COST;
+        let affords = total <= ENTRIES_PER_TASK;
+        self.taken_on = if affords { total } else { self.taken_on };
+        affords
+    }
+
     pub fn push(&mut self, task: Task) {
-        self.0.push(Item::Waiting(task));
+        self.items.push(Item::Waiting(task));
     }
 
     pub fn has_task(&self) -> bool {
-        matches!(self.0.last(), Some(Item::Waiting(_)))
+        matches!(self.items.last(), Some(Item::Waiting(_)))
     }
 
     #[inline]
     pub fn chunk(&mut self) -> &mut Chunk {
-        if !matches!(self.0.last(), Some(Item::Done(_))) {
-            self.0.push(Item::Done(Chunk::default()));
+        if !matches!(self.items.last(), Some(Item::Done(_))) {
+            self.items.push(Item::Done(Chunk::default()));
         }
-        match self.0.last_mut() {
+        match self.items.last_mut() {
             Some(Item::Done(chunk)) => chunk,
             _ => unreachable!("a chunk was just pushed"),
         }
@@ -75,7 +92,7 @@ impl Output {
 
     #[inline]
     pub fn scan(&mut self, file: Found) {
-        match self.0.last_mut() {
+        match self.items.last_mut() {
             Some(Item::Waiting(Task::Scan(files))) if files.len() < FILES_PER_TASK => files.push(file),
             _ => self.push(Task::Scan(vec![file])),
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::folder::{Folder, Found, display};
 use super::{Inherited, Visit};
-use crate::cache::{Guess, Sifted, Verdict};
+use crate::cache::{Guess, Place, Sifted, Verdict, Verdicts};
 use crate::error::{Halt, Reason};
 use crate::platform::{self, Kind};
 use crate::query::{Goal, Position, Query, Sort};
@@ -39,36 +39,70 @@ impl Entries<'_> {
     pub fn emit(&self, opener: &mut Opener, output: &mut Output) {
         let (listing, cached) = (&self.folder.listing, self.folder.cached(self.query));
         let verdicts = self.verdicts();
-        let mut sifted = Sifted::default();
-        for (index, (name, kind)) in listing.iter().enumerate() {
-            if let Some((known, session)) = cached.filter(|_| index % Sifted::WIDTH == 0) {
-                sifted = known.sift(session, listing, index);
-            }
-            if index % 256 == 255 && self.query.control.is_over() {
+        for start in (0..listing.len()).step_by(Sifted::WIDTH) {
+            if start > 0 && self.query.control.is_over() {
                 return output.push(Task::Unfinished);
             }
-            if let Some(&(_, reason)) = self.unread_rules.iter().find(|&&(unread, _)| unread == index) {
-                output.chunk().skip(display(&self.folder.path, name), reason);
-                // A scan would report the same file again.
-                if self.query.request.goal != Goal::Paths {
-                    continue;
+            let sifted = cached.map(|(known, session)| known.sift(session, listing, start)).unwrap_or_default();
+            let mut counted = self.only_counted(start, sifted, verdicts.as_ref());
+            let mut others = !counted & (u64::MAX >> (start + Sifted::WIDTH).saturating_sub(listing.len()));
+            while others | counted != 0 {
+                // A search can stop at any entry, so the files before it are counted first.
+                let before = counted & others.wrapping_sub(1) & !others;
+                if before != 0 {
+                    output.chunk().searched_many(sifted.count(before));
+                    counted ^= before;
                 }
-            }
-            let verdict = verdicts.as_ref().map(|verdicts| verdicts[index]);
-            let entry = Entry { index, name, linked: None, verdict, guess: sifted.guess(index) };
-            match kind {
-                Kind::File => self.file(entry, opener, output),
-                Kind::Dir => self.directory(entry, opener, output),
-                Kind::Link => self.link(Entry { verdict: None, ..entry }, opener, output),
-                Kind::Special => {}
+                if others != 0 {
+                    let index = start + others.trailing_zeros() as usize;
+                    let verdict = verdicts.as_ref().map(|verdicts| verdicts.of(index));
+                    let (name, guess) = (listing.name(index), sifted.guess(index));
+                    self.entry(Entry { index, name, linked: None, verdict, guess }, opener, output);
+                    others &= others - 1;
+                }
             }
         }
     }
 
+    /// The files of the block at `start` that `file` would do nothing with but count. With a warm cache that is
+    /// nearly all, and their names are then never read.
+    #[inline]
+    fn only_counted(&self, start: usize, sifted: Sifted, verdicts: Option<&Verdicts>) -> u64 {
+        let (listing, files) = (&self.folder.listing, sifted.settled());
+        let is_plain = self.wants_every_file && self.query.request.sort == Sort::Path && self.unread_rules.is_empty();
+        if files == 0 || !is_plain || (verdicts.is_none() && self.has_rules()) {
+            return 0;
+        }
+        let dotfiles = if listing.may_have_dotfile() { start..listing.len().min(start + Sifted::WIDTH) } else { 0..0 };
+        let hidden = dotfiles.map(|index| u64::from(self.is_hidden(listing.name(index))) << (index - start));
+        files & !hidden.sum::<u64>() & !verdicts.map_or(0, |verdicts| verdicts.hiding(start))
+    }
+
+    #[inline(always)]
+    fn entry(&self, entry: Entry, opener: &mut Opener, output: &mut Output) {
+        if let Some(&(_, reason)) = self.unread_rules.iter().find(|&&(unread, _)| unread == entry.index) {
+            output.chunk().skip(display(&self.folder.path, entry.name), reason);
+            // A scan would report the same file again.
+            if self.query.request.goal != Goal::Paths {
+                return;
+            }
+        }
+        match self.folder.listing.kind(entry.index) {
+            Kind::File => self.file(entry, opener, output),
+            Kind::Dir => self.directory(entry, opener, output),
+            Kind::Link => self.link(Entry { verdict: None, ..entry }, opener, output),
+            Kind::Special => {}
+        }
+    }
+
+    fn has_rules(&self) -> bool {
+        !(self.inherited.chain.is_empty() && self.query.engine.root.deny.is_empty())
+    }
+
     /// Judges every entry at once if that can be cached. Otherwise each is judged only when it is wanted.
-    fn verdicts(&self) -> Option<Arc<[Verdict]>> {
+    fn verdicts(&self) -> Option<Verdicts> {
         let (folder, chain, deny) = (self.folder, &self.inherited.chain, &self.query.engine.root.deny);
-        let (known, session) = folder.cached(self.query).filter(|_| !(chain.is_empty() && deny.is_empty()))?;
+        let (known, session) = folder.cached(self.query).filter(|_| self.has_rules())?;
         let judge = |(index, (name, kind))| {
             (index % 256 != 255 || !self.query.control.is_over()).then(|| Verdict {
                 is_ignored: chain.ignores(&folder.path, name, kind == Kind::Dir),
@@ -157,7 +191,9 @@ impl Entries<'_> {
         let path = subdirectory(&self.folder.path, entry.name);
         let place = self.folder.known.as_ref().filter(|_| linked.is_none());
         let place = place.and_then(|known| known.child(entry.index, entry.name));
-        output.push(Task::Visit(Box::new(Visit { path, linked, position, inherited, place })));
+        let is_quick = place.as_ref().and_then(Place::size).is_some_and(|entries| output.afford_visit(entries));
+        let visit = Visit { path, linked, position, inherited, place };
+        if is_quick { visit.run(self.query, opener, output) } else { output.push(Task::Visit(Box::new(visit))) }
     }
 
     fn link(&self, entry: Entry, opener: &mut Opener, output: &mut Output) {
