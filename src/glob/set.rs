@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
-use super::{Glob, Segment};
+use super::{Endings, Glob, Segment};
 use crate::text::fold;
-use crate::wildcard::Wildcard;
+use crate::wildcard::{Token, Wildcard};
 
 /// Where a glob starts. The value is the index of its node.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +37,8 @@ struct Node {
     asks_for_directory: bool,
     /// A final `**` follows.
     matches_all_below: bool,
+    /// Of the files that match one segment further on.
+    endings: Endings,
 }
 
 /// The globs still in play inside one directory.
@@ -68,7 +70,9 @@ impl GlobSet {
         } else if all_below {
             segments.pop();
         }
-        let end = segments.into_iter().fold(anchor as usize, |node, segment| self.child(node, segment));
+        let endings = self.endings_of(segments.last());
+        let step = |(_, node), segment| (node, self.child(node, segment));
+        let (parent, end) = segments.into_iter().fold((anchor as usize, anchor as usize), step);
         let node = &mut self.nodes[end];
         if all_below && !directories_only {
             node.matches_all_below = true;
@@ -77,6 +81,18 @@ impl GlobSet {
             node.matches_directory = true;
             node.asks_for_directory |= directories_only;
             node.matches_all_below |= and_contents;
+            self.nodes[parent].endings = self.nodes[parent].endings | endings;
+        }
+    }
+
+    fn endings_of(&self, segment: Option<&Segment>) -> Endings {
+        match segment {
+            Some(Segment::Name(name)) => Endings::of(&fold(name.as_bytes(), self.ignore_case)),
+            Some(Segment::Wild(wildcard)) => match wildcard.tokens.last() {
+                Some(Token::Text(text)) => Endings::of(text),
+                _ => Endings::ANY,
+            },
+            _ => Endings::ANY,
         }
     }
 
@@ -141,6 +157,12 @@ impl GlobSet {
     pub fn matches_file(&self, state: &State, name: &[u8], named_only: bool) -> bool {
         let is_end = |_, node: &Node| node.matches_file && (node.named || !named_only);
         (state.all && !named_only) || (!state.nodes.is_empty() && self.any_next(state, name, is_end))
+    }
+
+    /// Of the files that can match here.
+    pub fn endings(&self, state: &State) -> Endings {
+        let all = if state.all { Endings::ANY } else { Endings::default() };
+        state.nodes.iter().fold(all, |endings, &index| endings | self.nodes[index].endings)
     }
 
     /// Whether the wildcard-free start of some glob passes through `name`.

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Code, Error, Result, quote};
 use crate::glob::{self, Anchor, Glob, GlobSet, Segment};
-use crate::limits;
 use crate::sandbox::{Sandbox, Unreachable};
 use crate::text::utf16_len;
 
@@ -27,13 +26,12 @@ pub struct Globs<'a> {
     sandbox: &'a Sandbox,
     paths: &'a [Vec<String>],
     ignore_case: bool,
-    bytes: usize,
     segments: usize,
 }
 
 impl<'a> Globs<'a> {
     pub fn new(sandbox: &'a Sandbox, paths: &'a [Vec<String>], ignore_case: bool) -> Self {
-        Self { sandbox, paths, ignore_case, bytes: 0, segments: 0 }
+        Self { sandbox, paths, ignore_case, segments: 0 }
     }
 
     /// A leading "!" is dropped: the caller has sorted the globs by it.
@@ -41,10 +39,6 @@ impl<'a> Globs<'a> {
         let ignore_case = self.ignore_case && matches!(usage, Use::Find | Use::Subtract);
         let mut set = GlobSet::new(ignore_case);
         for written in all {
-            self.bytes += written.len();
-            if self.bytes > limits::PATTERN_BYTES {
-                return Err(Error::new(Code::InvalidArgument, "The globs of one call may take 1 MiB at most"));
-            }
             let text = if is_negated(written) { &written[1..] } else { written };
             if text.is_empty() || text.contains('\0') {
                 return Err(Error::in_glob(written, 0, "it is empty or holds a NUL character"));

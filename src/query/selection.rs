@@ -4,8 +4,9 @@ use super::globs::{Globs, Use, is_negated};
 use super::request::{Entries, Goal, Request};
 use super::route::{Route, Stop};
 use super::types;
-use crate::error::Result;
-use crate::glob::{Anchor, GlobSet, State};
+use crate::error::{Code, Error, Result};
+use crate::glob::{Anchor, Endings, GlobSet, State};
+use crate::limits;
 use crate::sandbox::Sandbox;
 
 const WANTED: usize = 0;
@@ -46,6 +47,10 @@ impl Selection {
             paths.push(Vec::new());
         }
         let patterns = if request.goal == Goal::Paths { request.patterns.as_slice() } else { &[] };
+        let written = [patterns, &request.include, &request.exclude, &request.r#type].into_iter().flatten();
+        if written.map(String::len).sum::<usize>() > limits::PATTERN_BYTES {
+            return Err(Error::new(Code::InvalidArgument, "The globs of one call may take 1 MiB at most"));
+        }
         let (subtracted, wanted): (Vec<&str>, _) =
             patterns.iter().map(String::as_str).partition(|glob| is_negated(glob));
         let (negated, included): (Vec<&str>, _) =
@@ -108,6 +113,15 @@ impl Selection {
         (position.arrived && position.depth_left > 0 && self.entries != Entries::Directories)
             && self.route_names(position).next().is_none()
             && (wanted.all && included.all && types.all && subtracted.is_dead() && excluded.is_dead())
+    }
+
+    /// Of the names for which `wants_file` can hold here.
+    pub fn endings(&self, position: &Position) -> Endings {
+        if !position.arrived || self.route_names(position).next().is_some() {
+            return Endings::ANY;
+        }
+        let of = |set: usize| self.sets[set].endings(&position.states[set]);
+        of(WANTED) & of(INCLUDED) & of(TYPES)
     }
 
     /// `named_only` is for an entry that is hidden, so that only naming it finds it.

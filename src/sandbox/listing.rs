@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use crate::control::Control;
 use crate::error::{Halt, Reason};
+use crate::glob::Endings;
 use crate::platform::{Dir, Kind};
 use crate::text::compare_names;
 
@@ -24,15 +25,22 @@ struct Entry {
     start: u32,
     length: u16,
     kind: Kind,
+    /// The name's last byte, in what would be padding.
+    last: u8,
 }
 
 impl Listing {
-    pub fn read(dir: &Dir, control: &Control) -> Result<Self, Halt> {
+    /// Leaves out the files with other `endings`, which then need no sorting.
+    pub fn read(dir: &Dir, endings: Endings, control: &Control) -> Result<Self, Halt> {
         let mut listing = Self { names: Vec::with_capacity(512), entries: Vec::with_capacity(32), initials: 0 };
         let mut finished = Ok(());
+        let mut seen = 0_usize;
         dir.list(|name, kind| {
-            listing.push(name, kind);
-            if listing.len().is_multiple_of(4096) {
+            if kind != Kind::File || endings.allow(last(name)) {
+                listing.push(name, kind);
+            }
+            seen += 1;
+            if seen.is_multiple_of(4096) {
                 finished = if listing.names.len() > MAX_NAME_BYTES {
                     Err(Halt::Skip(Reason::TooLarge))
                 } else {
@@ -55,7 +63,7 @@ impl Listing {
 
     fn push(&mut self, name: &[u8], kind: Kind) {
         if let (Ok(start), Ok(length)) = (self.names.len().try_into(), name.len().try_into()) {
-            self.entries.push(Entry { start, length, kind });
+            self.entries.push(Entry { start, length, kind, last: last(name) });
             self.names.extend_from_slice(name);
             self.initials |= initial(name);
         }
@@ -100,6 +108,15 @@ impl Listing {
         self.entries.iter().map(|entry| (entry.name(&self.names), entry.kind))
     }
 
+    /// A bit for each of the 64 entries from `start` on, set for a file with other `endings`.
+    #[inline]
+    pub fn files_without(&self, endings: Endings, start: usize) -> u64 {
+        let bit = |(index, entry): (usize, &Entry)| {
+            u64::from(entry.kind == Kind::File && !endings.allow(entry.last)) << index
+        };
+        if endings == Endings::ANY { 0 } else { self.entries[start..].iter().take(64).enumerate().map(bit).sum() }
+    }
+
     #[inline]
     pub fn may_have_dotfile(&self) -> bool {
         self.initials & initial(b".") != 0
@@ -112,6 +129,10 @@ impl Listing {
         }
         self.entries.binary_search_by(|entry| compare_names(entry.name(&self.names), name)).ok()
     }
+}
+
+fn last(name: &[u8]) -> u8 {
+    name.last().copied().unwrap_or_default()
 }
 
 fn initial(name: &[u8]) -> u128 {

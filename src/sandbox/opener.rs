@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use super::{Listing, Sandbox, trimmed};
 use crate::control::Control;
 use crate::error::{Halt, Reason};
+use crate::glob::Endings;
 use crate::limits;
 use crate::platform::{self, Access, Dir, Kind, Stat};
 
@@ -43,15 +44,15 @@ impl<'a> Opener<'a> {
         }
     }
 
-    pub fn list(&mut self, directory: &[u8], control: &Control) -> Result<Listing, Halt> {
-        Listing::read(self.reopen(directory, Access::List)?, control)
+    pub fn list(&mut self, directory: &[u8], endings: Endings, control: &Control) -> Result<Listing, Halt> {
+        Listing::read(self.reopen(directory, Access::List)?, endings, control)
     }
 
     /// The stamp is from before the listing, and absent on a file system whose stamps prove nothing.
     pub fn list_with_stamp(&mut self, directory: &[u8], control: &Control) -> Result<(Listing, Option<Stat>), Halt> {
         let dir = self.reopen(directory, Access::List)?;
         let stamp = dir.stamp();
-        Ok((Listing::read(dir, control)?, stamp))
+        Ok((Listing::read(dir, Endings::ANY, control)?, stamp))
     }
 
     /// Only to compare with a known stamp: unless the directory is to be opened anyway, this goes by path.

@@ -2,6 +2,7 @@
 
 use super::{Opener, Sandbox, Unreachable};
 use crate::control::Control;
+use crate::glob::Endings;
 use crate::platform::Kind;
 use crate::text::fold;
 
@@ -20,7 +21,7 @@ impl Sandbox {
             if self.find(&corrected).err() != Some(Unreachable::Missing) {
                 continue;
             }
-            let listing = Opener::new(self).list(&parent.real, &control).ok()?;
+            let listing = Opener::new(self).list(&parent.real, Endings::ANY, &control).ok()?;
             let folded = |name: &[u8]| String::from_utf8_lossy(&fold(name, true)).into_owned();
             let wanted = folded(name.as_bytes());
             let mut close: Vec<_> = listing

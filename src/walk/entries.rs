@@ -7,6 +7,7 @@ use super::folder::{Folder, Found, display};
 use super::{Inherited, Visit};
 use crate::cache::{Guess, Place, Sifted, Verdict, Verdicts};
 use crate::error::{Halt, Reason};
+use crate::glob::Endings;
 use crate::platform::{self, Kind};
 use crate::query::{Goal, Position, Query, Sort};
 use crate::sandbox::{Opener, Target, Unreachable, subdirectory, trimmed};
@@ -21,6 +22,8 @@ pub struct Entries<'a> {
     pub unread_rules: Vec<(usize, Reason)>,
     /// Known for the whole directory, this spares asking about each name.
     pub wants_every_file: bool,
+    /// A file with another ending needs no look.
+    pub endings: Endings,
 }
 
 /// An entry, and where it leads if it is a link.
@@ -45,7 +48,8 @@ impl Entries<'_> {
             }
             let sifted = cached.map(|(known, session)| known.sift(session, listing, start)).unwrap_or_default();
             let mut counted = self.only_counted(start, sifted, verdicts.as_ref());
-            let mut others = !counted & (u64::MAX >> (start + Sifted::WIDTH).saturating_sub(listing.len()));
+            let all = u64::MAX >> (start + Sifted::WIDTH).saturating_sub(listing.len());
+            let mut others = all & !counted & !listing.files_without(self.endings, start);
             while others | counted != 0 {
                 // A search can stop at any entry, so the files before it are counted first.
                 let before = counted & others.wrapping_sub(1) & !others;

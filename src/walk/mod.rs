@@ -3,10 +3,12 @@
 mod entries;
 mod folder;
 
+use std::ops::BitOr;
 use std::sync::Arc;
 
 use crate::cache::{Known, Place, Session};
 use crate::error::{Halt, Reason};
+use crate::glob::Endings;
 use crate::ignore::Chain;
 use crate::platform::Kind;
 use crate::query::{Position, Query};
@@ -49,7 +51,8 @@ impl Visit {
     }
 
     pub fn run(mut self, query: &Query, opener: &mut Opener, output: &mut Output) {
-        let (listing, known) = match self.list(query, opener) {
+        let endings = query.selection.endings(&self.position);
+        let (listing, known) = match self.list(query, endings, opener) {
             Ok(listed) => listed,
             Err(halt) => return output.halt(halt, || shown(&self.path)),
         };
@@ -60,15 +63,22 @@ impl Visit {
         } else {
             query.engine.ignore.extend(&mut inherited.chain, &folder, query, opener)
         };
+        let endings = if unread_rules.is_empty() { endings } else { Endings::ANY };
         let wants_every_file = query.selection.wants_every_file(&position);
-        Entries { query, folder: &folder, position, inherited, unread_rules, wants_every_file }.emit(opener, output);
+        Entries { query, folder: &folder, position, inherited, unread_rules, wants_every_file, endings }
+            .emit(opener, output);
     }
 
     fn real(&self) -> &[u8] {
         self.linked.as_deref().unwrap_or(&self.path)
     }
 
-    fn list(&mut self, query: &Query, opener: &mut Opener) -> Result<(Arc<Listing>, Option<Known>), Halt> {
+    fn list(
+        &mut self,
+        query: &Query,
+        endings: Endings,
+        opener: &mut Opener,
+    ) -> Result<(Arc<Listing>, Option<Known>), Halt> {
         if self.inherited.depth > crate::limits::DEPTH {
             return Err(Halt::Skip(Reason::TooDeep));
         }
@@ -79,7 +89,10 @@ impl Visit {
             let known = cached.and_then(|listed| listed.ok()?.1);
             return Ok((Arc::new(self.look_up(query, opener)?), known));
         }
-        cached.unwrap_or_else(|| Ok((Arc::new(opener.list(self.real(), &query.control)?), None)))
+        cached.unwrap_or_else(|| {
+            let endings = query.engine.ignore.names().map(Endings::of).fold(endings, Endings::bitor);
+            Ok((Arc::new(opener.list(self.real(), endings, &query.control)?), None))
+        })
     }
 
     /// On the way to a `path`, only the next names and the ignore files matter. Looking them up is cheaper than
