@@ -56,10 +56,10 @@ export const settle = () => sleep(2100)
 
 /**
  * Runs `script`, an async function, in a new Node process and returns its result. It gets the package's exports,
- * `require` and `input`. `under` is a command that starts Node, such as `limited(…)`.
+ * `require` and `input`. `under` is a command that starts Node, such as `limited(…)`. Without `loads`, it gets no exports.
  */
-export function inProcess(script, input, { env, flags = [], under = [] } = {}) {
-  const call = `(${script})({ ...require('globgrep'), require, input: ${JSON.stringify(input)} })`
+export function inProcess(script, input, { env, flags = [], under = [], loads = true } = {}) {
+  const call = `(${script})({ ...(${loads} && require('globgrep')), require, input: ${JSON.stringify(input)} })`
   const [program, ...args] = [...under, process.execPath, ...flags, '-e', `${call}.then((result) => console.log(JSON.stringify(result)))`]
   const options = { cwd: project, encoding: 'utf8', timeout: 120_000, maxBuffer: 1 << 28, env: { ...process.env, ...env } }
   return JSON.parse(execFileSync(program, args, options))

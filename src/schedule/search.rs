@@ -42,27 +42,31 @@ struct State {
 
 /// Searches on the calling thread, with help from the pool if it takes a while.
 pub fn run_here(query: Query) -> Result<Answer> {
-    let search = Search::new(query, None);
-    let mut state = search.state.lock();
-    loop {
-        search.work(&mut state, false);
-        if state.running == 0 {
-            return state.finish();
-        }
-        search.changed.wait(&mut state);
-    }
+    Search::new(query, Task::Start, None).run()
 }
 
 /// Starts a search on the pool thread that calls this.
 pub fn run_on_pool(query: Query, deliver: Deliver) {
-    Search::new(query, Some(deliver)).help();
+    Search::new(query, Task::Start, Some(deliver)).help();
 }
 
 impl Search {
-    fn new(query: Query, deliver: Option<Deliver>) -> Arc<Self> {
-        let (order, page) = (Order::new(Task::Start), Page::new(&query.request));
+    fn new(query: Query, first: Task, deliver: Option<Deliver>) -> Arc<Self> {
+        let (order, page) = (Order::new(first), Page::new(&query.request));
         let state = State { query: Some(Arc::new(query)), order, page, failure: None, running: 0, workers: 1, deliver };
         Arc::new(Self { state: Mutex::new(state), changed: Condvar::new(), started: Instant::now() })
+    }
+
+    /// The part of the calling thread.
+    fn run(self: Arc<Self>) -> Result<Answer> {
+        let mut state = self.state.lock();
+        loop {
+            self.work(&mut state, false);
+            if state.running == 0 {
+                return state.finish();
+            }
+            self.changed.wait(&mut state);
+        }
     }
 
     /// One turn of a pool thread.
@@ -151,5 +155,52 @@ impl State {
         let work_left = !std::mem::replace(&mut self.order, Order::new(Task::Unfinished)).is_empty();
         let answer = std::mem::take(&mut self.page).finish(work_left);
         self.failure.take().map_or(Ok(answer), Err)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::{Engine, Settings};
+    use crate::error::Code;
+    use crate::query::Request;
+    use crate::walk::{Folder, Found};
+
+    /// Names an entry that its listing does not have.
+    fn faulty_task() -> Task {
+        let folder = Arc::new(Folder { path: Vec::new(), linked: None, listing: Arc::default(), known: None });
+        Task::Scan(vec![Found {
+            folder,
+            index: 1,
+            linked: None,
+            is_directory: false,
+            is_path: false,
+            is_unlikely: false,
+        }])
+    }
+
+    #[test]
+    fn a_panic_is_an_internal_error_and_the_next_call_works() {
+        let root = tempfile::tempdir().unwrap();
+        std::fs::write(root.path().join("file"), "hit").unwrap();
+        let settings = Settings { root: root.path().to_str().unwrap().to_owned(), ..Settings::default() };
+        let engine = Engine::new(&settings).unwrap();
+        let query = || {
+            let request = Request { patterns: vec!["hit".to_owned()], ..Request::default() };
+            Query::new(Arc::clone(&engine), request, Arc::default()).unwrap().unwrap()
+        };
+        let here = |first| Search::new(query(), first, None).run();
+        let on_pool = |first| {
+            let (sender, answer) = std::sync::mpsc::channel();
+            let search = Search::new(query(), first, Some(Box::new(move |answer| _ = sender.send(answer))));
+            pool::spawn(move || search.help());
+            answer.recv_timeout(Duration::from_secs(30)).unwrap()
+        };
+        // More panics than the pool has threads.
+        for run in [&here as &dyn Fn(Task) -> _, &on_pool].repeat(*pool::THREADS + 1) {
+            let error = run(faulty_task()).err().unwrap();
+            assert!(error.code == Code::Internal && error.message.contains("index out of bounds"), "{error:?}");
+            assert_eq!(run(Task::Start).unwrap().pieces.len(), 1);
+        }
     }
 }
