@@ -26,3 +26,13 @@ mod schedule;
 mod text;
 mod walk;
 mod wildcard;
+
+/// What the targets in `fuzz/` reach. The addon is never built with it.
+#[cfg(not(feature = "node"))]
+pub mod internals {
+    pub use crate::cache::{Charge, Content, FilterBuilder, Needs, Stock};
+    pub use crate::control::Control;
+    pub use crate::glob::{Anchor, Glob, GlobSet, State, expand};
+    pub use crate::ignore::{Dialect, Name, Rules};
+    pub use crate::pattern::{Matcher, Options, Syntax, Whole};
+}

@@ -11,6 +11,8 @@ use std::sync::LazyLock;
 pub use chain::Chain;
 pub use deny::Deny;
 pub use rules::Rules;
+#[cfg(not(feature = "node"))]
+pub use rules::{Dialect, Name};
 pub use sources::Sources;
 
 /// Stands for a set of rules in the cache. Its key is secret, so no file can be made to pass for another.
