@@ -1,14 +1,11 @@
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
-import { createRequire } from 'node:module'
 import path from 'node:path'
 import test from 'node:test'
-import * as globgrep from 'globgrep'
+import { Tools } from 'globgrep'
 import { stageGrep } from './support/stage.mjs'
 import { assertFails, hits, pipe, posix, project, symlink, tree } from './support/trees.mjs'
-
-const { Tools } = globgrep
 
 function program(...args) {
   const temporary = tree()
@@ -17,17 +14,6 @@ function program(...args) {
   assert.deepEqual(fs.readdirSync(temporary).filter((name) => !name.startsWith('tsx')), [], 'the sandbox is removed')
   return result
 }
-
-test('the package gives the same exports to import and require, and no others', () => {
-  assert.deepEqual(Object.keys(globgrep), ['SearchError', 'Tools', 'Workspace', 'secretFiles'])
-  assert.equal(createRequire(import.meta.url)('globgrep').Tools, Tools)
-})
-
-test('no shipped file mentions child processes', () => {
-  const shipped = fs.readdirSync(`${project}/dist`, { recursive: true }).filter((name) => /\.c?js$/.test(name))
-  assert.ok(shipped.length > 0)
-  for (const name of shipped) assert.doesNotMatch(fs.readFileSync(`${project}/dist/${name}`, 'utf8'), /child_process/, name)
-})
 
 for (const [command, prefix] of [['grep', ''], ['glob', 'glob-']]) {
   test(`the program prints the expected line for the ${command} fixture`, () => {

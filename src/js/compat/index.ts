@@ -1,3 +1,3 @@
 export { discoverSources } from './discover-sources.js'
 export { searchTools } from './search-tools.js'
-export type * from './types.js'
+export type { SearchTools } from './types.js'

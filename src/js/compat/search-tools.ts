@@ -19,7 +19,7 @@ const grepRules = {
   searchPath: text,
 }
 
-/** cliq's SearchTools as promises. They reject with a `SearchToolsError`, so `Effect.catchTag` works on them. */
+/** cliq's SearchTools as promises. They reject with tagged errors, so `Effect.catchTag` works on them. */
 export function searchTools(root: string | Workspace): SearchTools {
   const workspace = root instanceof Workspace ? root : new Workspace(root)
   return {

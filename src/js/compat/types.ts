@@ -50,10 +50,10 @@ export interface GrepOutput {
   incomplete?: string
 }
 
-/** What `searchTools` rejects with, unless it was aborted. */
-export type SearchToolsError = Error &
-  ({ _tag: 'EmptyPattern'; pattern: string } | { _tag: 'FileAccessDenied'; path: string } | { _tag: 'SearchFailed'; cause: unknown })
-
+/**
+ * Unless it was aborted, a call rejects with an `Error` whose `_tag` is `EmptyPattern` (with `pattern`),
+ * `FileAccessDenied` (with `path`) or `SearchFailed` (with `cause`).
+ */
 export interface SearchTools {
   glob(parameters: GlobParameters, options?: { signal?: AbortSignal }): Promise<GlobOutput>
   grep(parameters: GrepParameters, options?: { signal?: AbortSignal }): Promise<GrepOutput>
