@@ -57,3 +57,21 @@ export function inProcess(source) {
   const cwd = fileURLToPath(new URL('..', import.meta.url))
   return JSON.parse(execFileSync(process.execPath, ['--input-type=module', '-e', source], { cwd }))
 }
+
+/**
+ * Runs statements in a new process, with the package as `globgrep`. Returns their time, and the peak memory above
+ * Node's own and the `resultBytes` that they may set.
+ */
+export function peakOf(statements) {
+  return inProcess(`
+    const before = process.memoryUsage.rss()
+    const globgrep = await import('globgrep')
+    const start = performance.now()
+    let resultBytes = 0
+    ${statements}
+    const ms = performance.now() - start
+    // On Linux, maxRSS can be inherited from the parent process, and VmHWM is not.
+    const status = process.platform === 'linux' && process.getBuiltinModule('fs').readFileSync('/proc/self/status', 'utf8')
+    const peak = 1024 * (status ? status.match(/VmHWM:\\s*(\\d+)/)[1] : process.resourceUsage().maxRSS)
+    console.log(JSON.stringify({ ms, bytes: peak - before - resultBytes }))`)
+}

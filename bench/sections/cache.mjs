@@ -28,7 +28,7 @@ async function grep({ name, root, isLinux }, each, target, report) {
   const rows = {}
   for (const pattern of selective) {
     const contestants = { ...each(lines(pattern)), rg: () => ripgrep(root, '-n', pattern), floor: floor('stat', root) }
-    // fff has its own idea of which files to search, so outside Linux it is only timed.
+    // fff has its own idea of which files to search, so in other trees it is only timed.
     const agreeing = name === 'Linux' || name === 'fs/'
     rows[`\`${pattern}\``] = await race({ ...contestants, fff: () => (agreeing ? fff.grep(pattern) : void fff.grep(pattern)) }, { rounds: 7 })
   }

@@ -1,17 +1,11 @@
 // Peak memory of an uncached search, above Node's own and the result's.
 
-import { inProcess } from '../peers.mjs'
+import { peakOf } from '../peers.mjs'
 import { common, withTree } from '../workload.mjs'
 
 function extraMegabytes(root, pattern) {
-  return inProcess(`
-    const before = process.memoryUsage.rss()
-    const { Tools } = await import('globgrep')
-    const { content } = new Tools(${JSON.stringify(root)}, { cache: 'off' }).grep(${JSON.stringify(pattern)})
-    // On Linux, maxRSS can be inherited from the parent process, and VmHWM is not.
-    const status = process.platform === 'linux' && process.getBuiltinModule('fs').readFileSync('/proc/self/status', 'utf8')
-    const peak = 1024 * (status ? status.match(/VmHWM:\\s*(\\d+)/)[1] : process.resourceUsage().maxRSS)
-    console.log((peak - before - content.length) / 1e6)`)
+  const search = `new globgrep.Tools(${JSON.stringify(root)}, { cache: 'off' }).grep(${JSON.stringify(pattern)})`
+  return peakOf(`resultBytes = ${search}.content.length`).bytes / 1e6
 }
 
 export async function run(trees, report) {
