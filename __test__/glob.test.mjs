@@ -15,6 +15,7 @@ for (const [pattern, expected, options] of [
   ['{a,docs/{b,x/*}}.md', 'a.md docs/b.md docs/x/C.md'],
   ['x.@(c|o)', 'x.c'],
   ['x.[!c]', 'x.h'],
+  [`x.[${'0'.repeat(300)}c]`, 'x.c'],
   ['app/[lang]/**', 'app/[lang]/(shop)/p.tsx app/a/q.tsx'],
   ['app/\\[lang\\]/(shop)/*', 'app/[lang]/(shop)/p.tsx'],
   ['**/[...slug]/[id].test.[jt]s', 'app/[...slug]/[id].test.ts'],

@@ -29,6 +29,13 @@ test('patterns and globs are refused just past each limit, on any thread', linux
       globSize: ['glob', '*a'.repeat(2 ** 19), '*a'.repeat(2 ** 19 + 1)],
       globNesting: ['glob', nested(250, '{', '}'), nested(251, '{', '}')],
       braces: ['glob', '{0,1,2,3,4,5,6,7,8,9}'.repeat(4), '{a,b}'.repeat(60)],
+      brackets: ['glob', '['.repeat(250), '['.repeat(2 ** 20)],
+      parentheses: ['glob', '@('.repeat(1000), '@('.repeat(2 ** 19)],
+      classes: ['grep', '\\w'.repeat(100), '\\w'.repeat(2 ** 19)],
+      manyClasses: ['grep', Array(100).fill('\\pL'), Array(300_000).fill('\\pL')],
+      foldedClasses: ['grep', '[\\s\\S]'.repeat(20), '[\\s\\S]'.repeat(100_000), { ignoreCase: true }],
+      foldedByFlag: ['grep', '(?i)[a[^b]]', `(?i)${'[a[^b]]'.repeat(100_000)}`],
+      surrogates: ['grep', '[\\uDC00]', `[${'\\uDC00'.repeat(100_000)}]`, { syntax: 'javascript' }],
     }
     const outcome = (call) => Promise.resolve().then(call).then(({ complete }) => complete, ({ code }) => code)
     const all = {}
@@ -41,7 +48,8 @@ test('patterns and globs are refused just past each limit, on any thread', linux
   const [argument, pattern, glob] = ['ARGUMENT', 'PATTERN', 'GLOB'].map((code) => `true INVALID_${code}`)
   assert.deepEqual(rows, {
     size: argument, compiled: pattern, counted: pattern, nesting: pattern, flood: pattern, backtracking: pattern,
-    globSize: argument, globNesting: glob, braces: glob,
+    globSize: argument, globNesting: glob, braces: glob, brackets: glob, parentheses: glob,
+    classes: pattern, manyClasses: pattern, foldedClasses: pattern, foldedByFlag: pattern, surrogates: pattern,
   })
 })
 

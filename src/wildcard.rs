@@ -116,15 +116,17 @@ impl Class {
         (listed(c) || (self.ignore_case && listed(upper(c)))) != self.negated
     }
 
-    /// Parses what follows a `[`, and returns how much of it the class took. `None` if it does not close.
-    pub fn parse(text: &[char]) -> Option<(Self, usize)> {
+    /// Parses what follows a `[`, and returns how much of it the class took. `None` if it does not close
+    /// before `stop`.
+    pub fn parse(text: &[char], stop: Option<char>) -> Option<(Self, usize)> {
         let negated = matches!(text.first(), Some('!' | '^'));
         let mut class = Self { negated, ..Self::default() };
         let first = usize::from(negated);
         let mut at = first;
-        let member = |at: usize| match text.get(at)? {
-            '\\' => Some((*text.get(at + 1)?, at + 2)),
-            &c => Some((c, at + 1)),
+        let get = |at: usize| text.get(at).copied().filter(|&c| Some(c) != stop);
+        let member = |at: usize| match get(at)? {
+            '\\' => Some((get(at + 1)?, at + 2)),
+            c => Some((c, at + 1)),
         };
         while *text.get(at)? != ']' || at == first {
             if let Some((ranges, length)) = posix_class(&text[at..]) {
@@ -162,6 +164,9 @@ fn posix_class(text: &[char]) -> Option<(&'static [u8], usize)> {
         ("[:upper:]", b"AZ"),
         ("[:xdigit:]", b"09AFaf"),
     ];
+    if !text.starts_with(&['[', ':']) {
+        return None;
+    }
     let starts_with = |name: &str| name.chars().eq(text.iter().copied().take(name.len()));
     CLASSES.into_iter().find(|(name, _)| starts_with(name)).map(|(name, ranges)| (ranges, name.len()))
 }

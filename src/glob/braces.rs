@@ -3,9 +3,8 @@
 use crate::limits;
 use crate::wildcard::Class;
 
-/// No class of a real glob is longer, and the bound keeps a run of `[` from taking quadratic time.
-const MAX_CLASS: usize = 256;
 const MAX_EXPANDED_BYTES: usize = 2 * limits::PATTERN_BYTES;
+const MAX_WORK: usize = 32 * MAX_EXPANDED_BYTES;
 
 /// A position in UTF-16 units, and the cause.
 type Error = (usize, String);
@@ -13,20 +12,21 @@ type Result<T> = std::result::Result<T, Error>;
 
 /// The alternatives of `glob`, with their escapes and classes left as they are.
 pub fn expand(glob: &str) -> Result<Vec<String>> {
-    Expander { text: glob.chars().collect(), at: 0, work: 0 }.sequence(&[], 0)
+    Expander { text: glob.chars().collect(), at: 0, work: 0, unclosed: 0 }.sequence(&[], 0)
 }
 
 /// The class that starts after the `[` before `text`, and its length. A class does not span a slash.
 pub fn class_at(text: &[char]) -> Option<(Class, usize)> {
-    let length = text.iter().take(MAX_CLASS).take_while(|&&c| c != '/').count();
-    Class::parse(&text[..length])
+    Class::parse(text, Some('/'))
 }
 
 struct Expander {
     text: Vec<char>,
     at: usize,
-    /// The bytes copied so far.
+    /// The bytes copied, and the characters searched for a `)`, so far.
     work: usize,
+    /// Each `[` that opens no class costs a scan of the rest of its name, here and in every alternative.
+    unclosed: usize,
 }
 
 impl Expander {
@@ -36,22 +36,22 @@ impl Expander {
         // Plain text waits here, so that it is copied to every alternative once.
         let mut plain = String::new();
         while let Some(&c) = self.text.get(self.at).filter(|c| !ends.contains(c)) {
-            let tails = match (c, self.text.get(self.at + 1)) {
+            let tails = match (c, self.text.get(self.at + 1).copied()) {
                 ('{', _) => self.group(1, [',', '}'], depth)?,
-                ('@', Some('(')) if self.closing().is_some() => self.group(2, ['|', ')'], depth)?,
-                ('!', Some('(')) if self.closing().is_some() => {
+                ('@', Some('(')) if self.closing()?.is_some() => self.group(2, ['|', ')'], depth)?,
+                ('!', Some('(')) if self.closing()?.is_some() => {
                     return Err(self.fail(
                         self.at,
                         "!(…) is not supported; use `exclude`, or a second glob that starts with \"!\"",
                     ));
                 }
-                ('?' | '*' | '+', Some('(')) if self.closing().is_some_and(|inside| inside.contains(&'|')) => {
+                ('?' | '*' | '+', Some('(')) if self.closing()?.is_some_and(|inside| inside.contains(&'|')) => {
                     return Err(self.fail(self.at, &format!("{c}(a|b) is not supported; write {{a,b}}")));
                 }
                 _ => {
                     let length = match c {
                         '\\' => 2,
-                        '[' => 1 + class_at(&self.text[self.at + 1..]).map_or(0, |(_, length)| length),
+                        '[' => self.class_length()?,
                         _ => 1,
                     };
                     plain.extend(self.text[self.at..].iter().take(length));
@@ -87,9 +87,25 @@ impl Expander {
     }
 
     /// What lies between the parenthesis after the current character and its closing one.
-    fn closing(&self) -> Option<&[char]> {
+    fn closing(&mut self) -> Result<Option<&[char]>> {
         let inside = &self.text[self.at + 2..];
-        Some(&inside[..inside.iter().take(MAX_CLASS * 16).position(|&c| c == ')')?])
+        let length = inside.iter().position(|&c| c == ')');
+        self.work += length.unwrap_or(inside.len());
+        if self.work > MAX_WORK {
+            return Err(self.fail(self.at + 1, "too many parentheses are open; a backslash makes one literal"));
+        }
+        Ok(length.map(|length| &inside[..length]))
+    }
+
+    /// The length of the class at the current `[`, or 1 if that is plain text.
+    fn class_length(&mut self) -> Result<usize> {
+        let class = class_at(&self.text[self.at + 1..]);
+        self.unclosed += usize::from(class.is_none());
+        if self.unclosed > limits::NESTING {
+            let cause = format!("more than {} brackets are open; a backslash makes one literal", limits::NESTING);
+            return Err(self.fail(self.at, &cause));
+        }
+        Ok(1 + class.map_or(0, |(_, length)| length))
     }
 
     fn product(&mut self, heads: &[String], plain: &str, tails: &[String]) -> Result<Vec<String>> {
@@ -101,7 +117,7 @@ impl Expander {
     }
 
     fn check_size(&self, count: usize, bytes: usize) -> Result<()> {
-        if count > limits::BRACE_ALTERNATIVES || bytes > MAX_EXPANDED_BYTES || self.work > 32 * MAX_EXPANDED_BYTES {
+        if count > limits::BRACE_ALTERNATIVES || bytes > MAX_EXPANDED_BYTES || self.work > MAX_WORK {
             return Err(self
                 .fail(0, &format!("its braces expand too far (at most {} alternatives)", limits::BRACE_ALTERNATIVES)));
         }

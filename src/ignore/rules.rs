@@ -157,7 +157,9 @@ fn segments(text: &[u8]) -> Option<Vec<Option<Wildcard>>> {
             }
             [b'*', ..] => (Token::Star, 1),
             [b'?', ..] => (Token::One, 1),
-            [b'[', ..] => Class::parse(&units[at + 1..]).map(|(class, length)| (Token::Class(class), length + 1))?,
+            [b'[', ..] => {
+                Class::parse(&units[at + 1..], None).map(|(class, length)| (Token::Class(class), length + 1))?
+            }
             [b'\\', ..] => (Token::Text(vec![*text.get(at + 1)?]), 2),
             [byte, ..] => (Token::Text(vec![byte]), 1),
         };

@@ -33,7 +33,7 @@ function binary(platform: string): unknown {
     default:
       throw new Error(`globgrep does not support ${platform}. It runs on Linux, macOS and Windows, on x64 and arm64.`)
   }
-  const remedy = 'Install Rust, run "npm pack" in a clone of globgrep on this platform, and install the tarball that it makes.'
+  const remedy = 'Install Rust, run "npm run setup" and "npm pack" in a clone of globgrep on this platform, and install the tarball that it makes.'
   throw new Error([`globgrep has no usable binary for ${platform}. ${remedy}`, ...failures].join('\n'))
 }
 

@@ -6,6 +6,7 @@ use regex_syntax::hir::{Capture, Hir, Look, Repetition};
 
 use super::javascript_class::{Item, Units, is_name_char};
 use super::tree::{Role, Tree};
+use super::weight::{TOO_HEAVY, Weight};
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -13,14 +14,15 @@ use crate::limits;
 const UNBOUNDED: u32 = i32::MAX.unsigned_abs();
 const MAX_GROUPS: usize = 32_767;
 
-pub fn parse(pattern: &str, ignore_case: bool) -> Result<Tree> {
+pub fn parse(pattern: &str, ignore_case: bool, weight: &mut Weight) -> Result<Tree> {
     // What `\2` and `\k` mean depends on the groups of the whole pattern, so a first pass finds those.
-    let mut parser = Parser::new(pattern, ignore_case, None);
+    let mut parser = Parser::new(pattern, ignore_case, *weight, None);
     let mut hir = parser.whole()?;
     if parser.saw_reference {
-        parser = Parser::new(pattern, ignore_case, Some(parser.groups));
+        parser = Parser::new(pattern, ignore_case, *weight, Some(parser.groups));
         hir = parser.whole()?;
     }
+    *weight = parser.weight;
     let tree = Tree { hir, roles: std::mem::take(&mut parser.roles) };
     match parser.deep_group {
         Some(at) if tree.needs_backtracking() => Err(parser.fail(at, super::backtrack::TOO_DEEP)),
@@ -39,6 +41,7 @@ pub(super) struct Parser<'a> {
     pub units: Vec<u16>,
     pub at: usize,
     ignore_case: bool,
+    weight: Weight,
     roles: Vec<Role>,
     groups: Groups,
     /// From the first pass.
@@ -49,9 +52,20 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(pattern: &'a str, ignore_case: bool, all_groups: Option<Groups>) -> Self {
+    fn new(pattern: &'a str, ignore_case: bool, weight: Weight, all_groups: Option<Groups>) -> Self {
         let (units, roles, groups) = (pattern.encode_utf16().collect(), Vec::new(), Groups::default());
-        Self { pattern, units, at: 0, ignore_case, roles, groups, all_groups, saw_reference: false, deep_group: None }
+        Self {
+            pattern,
+            units,
+            at: 0,
+            ignore_case,
+            weight,
+            roles,
+            groups,
+            all_groups,
+            saw_reference: false,
+            deep_group: None,
+        }
     }
 
     fn whole(&mut self) -> Result<Hir> {
@@ -126,6 +140,9 @@ impl<'a> Parser<'a> {
             && let Some(low) = self.attempt(|parser| parser.units().ok().filter(Units::are_low_surrogates))
         {
             units = units.followed_by(&low);
+        }
+        if !self.weight.add(units.range_count(), if self.ignore_case { units.member_count() } else { 0 }) {
+            return Err(self.fail(start, TOO_HEAVY));
         }
         Ok((units.into_hir(self.ignore_case), true))
     }

@@ -151,6 +151,18 @@ impl Units {
         Self { ranges: ranges.collect(), negated: false }
     }
 
+    /// An upper bound. A low surrogate stands for one range under each high one.
+    pub fn range_count(&self) -> usize {
+        let has_low = |&(first, last): &(u32, u32)| first <= *LOW.end() && (*LOW.start()..=0xFFFF).contains(&last);
+        self.ranges.iter().map(|range| if has_low(range) { HIGH.count() } else { 1 }).sum()
+    }
+
+    /// Roughly, and before negation. A surrogate stands for a thousand characters.
+    pub fn member_count(&self) -> usize {
+        let each = |first: u32| if (*HIGH.start()..=*LOW.end()).contains(&first) { HIGH.count() } else { 1 };
+        self.ranges.iter().map(|&(first, last)| (last - first + 1) as usize * each(first)).sum()
+    }
+
     pub fn into_hir(self, ignore_case: bool) -> Hir {
         Hir::class(Class::Unicode(self.chars(ignore_case)))
     }

@@ -11,6 +11,7 @@ mod linear;
 mod literals;
 mod ripgrep;
 mod tree;
+mod weight;
 
 use std::ops::Range;
 
@@ -24,6 +25,7 @@ use backtrack::Program;
 use gate::Gate;
 use linear::Linear;
 use tree::Tree;
+use weight::Weight;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -63,7 +65,8 @@ impl Matcher {
         if patterns.iter().map(String::len).sum::<usize>() > limits::PATTERN_BYTES {
             return Err(Error::new(Code::InvalidArgument, "The patterns of one call may take 1 MiB at most"));
         }
-        let trees = patterns.iter().map(|pattern| parse(pattern, options)).collect::<Result<Vec<_>>>()?;
+        let mut weight = Weight::default();
+        let trees = patterns.iter().map(|pattern| parse(pattern, options, &mut weight)).collect::<Result<Vec<_>>>()?;
         let too_large = |cause: &str| Error::in_pattern(&patterns[0], 0, cause);
         let necessary = Hir::alternation(trees.iter().map(|tree| tree.necessary(options.multiline)).collect());
         let backtracker = trees.iter().any(Tree::needs_backtracking).then(|| Program::new(&trees, options.syntax));
@@ -141,11 +144,11 @@ impl Matcher {
     }
 }
 
-fn parse(pattern: &str, options: Options) -> Result<Tree> {
+fn parse(pattern: &str, options: Options, weight: &mut Weight) -> Result<Tree> {
     let tree = match options.syntax {
-        Syntax::Regex => ripgrep::parse(pattern, options.ignore_case)?,
-        Syntax::Javascript => javascript::parse(pattern, options.ignore_case)?,
-        Syntax::Literal if options.ignore_case => ripgrep::parse(&regex_syntax::escape(pattern), true)?,
+        Syntax::Regex => ripgrep::parse(pattern, options.ignore_case, weight)?,
+        Syntax::Javascript => javascript::parse(pattern, options.ignore_case, weight)?,
+        Syntax::Literal if options.ignore_case => ripgrep::parse(&regex_syntax::escape(pattern), true, weight)?,
         Syntax::Literal => Tree::plain(Hir::literal(pattern.as_bytes())),
     };
     if !options.multiline && !options.allow_newline && tree.needs_newline() {

@@ -8,6 +8,7 @@ use regex_syntax::ast::{self, Ast, ErrorKind, GroupKind};
 use regex_syntax::hir::{Hir, HirKind, translate::TranslatorBuilder};
 
 use super::tree::{Role, Tree};
+use super::weight::{TOO_HEAVY, Weight};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::text::utf16_len;
@@ -37,10 +38,11 @@ struct Rewriter<'a> {
     specials: Vec<Special>,
 }
 
-pub fn parse(pattern: &str, ignore_case: bool) -> Result<Tree> {
+pub fn parse(pattern: &str, ignore_case: bool, weight: &mut Weight) -> Result<Tree> {
     let mut rewriter =
         Rewriter { original: pattern, text: pattern.to_owned(), rewrites: Vec::new(), specials: Vec::new() };
     let ast = rewriter.parse()?;
+    weight.add_all(&ast, ignore_case).map_err(|offset| rewriter.fail(offset, TOO_HEAVY))?;
     let mut translator = TranslatorBuilder::new().utf8(false).multi_line(true).case_insensitive(ignore_case).build();
     let hir = translator.translate(&rewriter.text, &ast);
     let hir = hir.map_err(|error| rewriter.fail(error.span().start.offset, &error.kind().to_string()))?;
