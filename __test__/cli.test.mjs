@@ -74,7 +74,7 @@ test('no entry point but the server loads a dependency', () => {
     require('node:module').register(`data:text/javascript,${encodeURIComponent(hook)}`)
     const entries = Object.keys(require('globgrep/package.json').exports).filter((entry) => !entry.endsWith('.json'))
     for (const entry of entries) await import(`globgrep${entry.slice(1)}`)
-    return import('./dist/cli/mcp.js').catch((error) => error.message)
+    return import('@modelcontextprotocol/server').catch((error) => error.message)
   }
   assert.match(inProcess(load), /modelcontextprotocol/)
 })

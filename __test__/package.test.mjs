@@ -21,7 +21,7 @@ test('nothing is exported by accident', async () => {
     'discoverSources searchTools',
     'default',
   ])
-  await assert.rejects(import('globgrep/dist/engine.js'), { code: 'ERR_PACKAGE_PATH_NOT_EXPORTED' })
+  await assert.rejects(import('globgrep/dist/addon.cjs'), { code: 'ERR_PACKAGE_PATH_NOT_EXPORTED' })
 
   const { Tools, Workspace } = await import('globgrep')
   const members = (Class) => Object.getOwnPropertyNames(Class.prototype).slice(1).join(' ')
@@ -31,6 +31,12 @@ test('nothing is exported by accident', async () => {
 
 test('require gives the same classes as import', async () => {
   assert.equal(createRequire(import.meta.url)('globgrep').Tools, (await import('globgrep')).Tools)
+})
+
+test('every entry point throws the one SearchError', async () => {
+  const [{ SearchError }, { agentTools }, { discoverSources }] = await Promise.all(['globgrep', 'globgrep/agent', 'globgrep/compat'].map((entry) => import(entry)))
+  assert.throws(() => agentTools('.', { unknown: 1 }), SearchError)
+  assert.throws(() => discoverSources('.', '*', { unknown: 1 }), SearchError)
 })
 
 test('no shipped JavaScript mentions child_process', () => {

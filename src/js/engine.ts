@@ -2,7 +2,8 @@
 
 import { onAbort } from './abort.js'
 import addon from './addon.cjs'
-import { messageOf, SearchError } from './error.js'
+import { SearchError } from './error.js'
+import { messageOf } from './format.js'
 import { checkValue, text } from './options.js'
 import { encode, type Request, wellFormed } from './request.js'
 import type { GrepOutcome, WorkspaceOptions } from './types.js'

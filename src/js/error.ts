@@ -25,12 +25,3 @@ export class SearchError extends Error {
 }
 
 SearchError.prototype.name = 'SearchError'
-
-/** @internal The message of anything that was thrown. */
-export function messageOf(thrown: unknown): string {
-  try {
-    return String(thrown instanceof Error ? thrown.message : thrown)
-  } catch {
-    return 'an unknown error'
-  }
-}

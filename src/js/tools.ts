@@ -1,6 +1,6 @@
 import { Engine } from './engine.js'
-import { messageOf, SearchError } from './error.js'
-import { formatGaps } from './format.js'
+import { SearchError } from './error.js'
+import { formatGaps, messageOf } from './format.js'
 import { checkOptions, checkValue, text, toolsRules } from './options.js'
 import type { Sandbox, ToolOutput, ToolsOptions } from './types.js'
 

@@ -1,5 +1,5 @@
 import { cut } from '../budget.js'
-import { messageOf } from '../error.js'
+import { messageOf } from '../format.js'
 import { SearchError, secretFiles, Workspace, type WorkspaceOptions } from '../index.js'
 import { checkOptions, count, flag, workspaceRules } from '../options.js'
 import type { Call } from './call.js'

@@ -1,6 +1,5 @@
 #!/usr/bin/env node
-import { messageOf } from '../error.js'
-import { visible } from '../format.js'
+import { messageOf, visible } from '../format.js'
 import { HELP, version } from './arguments.js'
 import { glob, grep } from './search.js'
 

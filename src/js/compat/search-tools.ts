@@ -1,7 +1,6 @@
 import { realpathSync } from 'node:fs'
 import { dirname, relative, resolve, sep } from 'node:path'
-import { messageOf } from '../error.js'
-import { formatGaps } from '../format.js'
+import { formatGaps, messageOf } from '../format.js'
 import { type Line, type Outcome, SearchError, Workspace } from '../index.js'
 import { anyTexts, checkOptions, checkValue, count, flag, text } from '../options.js'
 import type { GlobOutput, GlobParameters, GrepOutput, GrepParameters, SearchTools } from './types.js'

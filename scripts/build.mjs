@@ -1,0 +1,23 @@
+// Builds the JavaScript in `dist/`. It is bundled because Node spends over a millisecond on each module that it loads.
+
+import { rmSync } from 'node:fs'
+import { build } from 'esbuild'
+
+const common = { outbase: 'src/js', outdir: 'dist', platform: 'node', target: 'node20' }
+const bundled = { ...common, bundle: true, format: 'esm', packages: 'external' }
+
+/** The other entry points take the classes from the main one, so that `instanceof` works across them. */
+const sharedClasses = {
+  name: 'shared classes',
+  setup: ({ onResolve }) => onResolve({ filter: /^\.\.?\/(index|error)\.js$/ }, () => ({ path: '../index.js', external: true })),
+}
+const adapters = { ...bundled, plugins: [sharedClasses] }
+
+rmSync('dist', { recursive: true, force: true })
+await Promise.all([
+  build({ ...common, entryPoints: ['src/js/addon.cts'], format: 'cjs', outExtension: { '.js': '.cjs' } }),
+  build({ ...bundled, entryPoints: ['src/js/index.ts'], external: ['./addon.cjs'] }),
+  build({ ...adapters, entryPoints: ['agent', 'compat', 'openclaw'].map((name) => `src/js/${name}/index.ts`) }),
+  // Split, so that only the server loads the MCP SDK.
+  build({ ...adapters, entryPoints: ['src/js/cli/main.ts'], splitting: true, chunkNames: 'cli/[name]-[hash]' }),
+])
