@@ -1,12 +1,13 @@
 //! The least that a search can cost on Linux: no order, no ignore rules and no output. Prints milliseconds.
 //!
-//!     floor scan DIRECTORY NEEDLE    list, openat, read, memmem
-//!     floor stat DIRECTORY           one fstatat per file, with the listings already in memory
-//!     floor list DIRECTORY           list
+//!     floor scan DIRECTORY NEEDLE [LAST]   list, openat, read, memmem; only up to the file LAST in path order
+//!     floor stat DIRECTORY                 one fstatat per file, with the listings already in memory
+//!     floor list DIRECTORY                 list
 
 use std::ffi::CString;
 use std::mem::MaybeUninit;
 use std::os::fd::OwnedFd;
+use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Instant;
@@ -38,13 +39,14 @@ fn parallel<T: Send>(jobs: Vec<T>, work: impl Fn(T, &mut Vec<T>, &mut [u8]) + Sy
     });
 }
 
-fn walk(root: &OwnedFd, each: impl Fn(String, OwnedFd, Vec<CString>, &mut [u8]) + Sync) {
+fn walk(root: &OwnedFd, last: Option<&Path>, each: impl Fn(String, OwnedFd, Vec<CString>, &mut [u8]) + Sync) {
     parallel(vec![".".to_owned()], |path, more, buffer| {
         let dir = fs::openat(root, &path, OFlags::DIRECTORY, Mode::empty()).unwrap();
         let mut space = [MaybeUninit::uninit(); 32 * 1024];
         let (mut entries, mut files) = (fs::RawDir::new(&dir, &mut space), Vec::new());
         while let Some(Ok(entry)) = entries.next() {
             match (entry.file_type(), entry.file_name().to_string_lossy()) {
+                (_, name) if last.is_some_and(|last| Path::new(&path).join(&*name) > last) => {}
                 (FileType::RegularFile, _) => files.push(entry.file_name().to_owned()),
                 (FileType::Directory, name) if name != "." && name != ".." => more.push(format!("{path}/{name}")),
                 _ => {}
@@ -59,10 +61,11 @@ fn main() {
     let root = fs::open(&arguments[2], OFlags::DIRECTORY, Mode::empty()).unwrap();
     let mut start = Instant::now();
     match arguments[1].as_str() {
-        "list" => walk(&root, |_, _, _, _| {}),
+        "list" => walk(&root, None, |_, _, _, _| {}),
         "scan" => {
             let finder = memchr::memmem::Finder::new(&arguments[3]);
-            walk(&root, |_, dir, files, buffer| {
+            let last = arguments.get(4).map(|last| Path::new(".").join(last));
+            walk(&root, last.as_deref(), |_, dir, files, buffer| {
                 for name in files {
                     let file = fs::openat(&dir, &name, OFlags::RDONLY, Mode::empty()).unwrap();
                     let mut count = buffer.len();
@@ -75,7 +78,7 @@ fn main() {
         }
         _ => {
             let listings = Mutex::new(Vec::new());
-            walk(&root, |path, _, files, _| listings.lock().unwrap().push((path, files)));
+            walk(&root, None, |path, _, files, _| listings.lock().unwrap().push((path, files)));
             start = Instant::now();
             parallel(listings.into_inner().unwrap(), |(path, files), _, _| {
                 let dir = fs::openat(&root, &path, OFlags::PATH, Mode::empty()).unwrap();
