@@ -20,7 +20,7 @@ fn check(&Case { options, pattern, subject }: &Case) {
         builder.add(text.as_bytes());
         let filter = Stock::default().store(&builder.finish(Content::Plain), |_| Some(Charge::default())).unwrap();
         let passes = filter.ask_shelf(&needs) >> filter.column & 1 == 1;
-        let matches = || matcher.may_match(text.replace("\r\n", "\n").as_bytes(), &Control::default()).unwrap();
-        assert!(passes || !matches(), "the filter rules out {text:?}");
+        let is_found = || matcher.may_match(text.replace("\r\n", "\n").as_bytes(), &Control::default()).unwrap();
+        assert!(passes || !is_found(), "the filter rules out {text:?}");
     }
 }

@@ -23,19 +23,19 @@ fn check(&Case { options, pattern, subject }: &Case) {
             return assert!(error.position.is_some_and(|position| position <= pattern.encode_utf16().count()));
         }
     };
-    let Ok(matches) = matcher.is_match(line, &control) else { return };
+    let Ok(is_match) = matcher.is_match(line, &control) else { return };
     // A pattern in bytes can match nothing inside a character, where the crate's `bytes` module sees a match.
     if let Some(oracle) = oracle.filter(|_| subject.is_ascii() || !pattern.contains("-u")) {
-        assert_eq!(matches, oracle.is_match(line), "the regex crate disagrees");
+        assert_eq!(is_match, oracle.is_match(line), "the regex crate disagrees");
     }
-    if matches && !options.multiline {
+    if is_match && !options.multiline {
         let lines = format!("{subject}\n");
         assert!(matcher.candidate(lines.as_bytes(), 0, &control).unwrap().is_some(), "the gate skips a match");
         let found = matcher.next(line, None, &control).unwrap().expect("a line that matches has a match");
         assert!(subject.get(found).is_some(), "the match splits a character");
     }
     if let Some(backtracked) = with_backtracking(pattern, options).filter(|_| !matcher.backtracks()) {
-        assert!(backtracked.is_match(line, &control) != Ok(!matches), "the two engines disagree");
+        assert!(backtracked.is_match(line, &control) != Ok(!is_match), "the two engines disagree");
     }
 }
 

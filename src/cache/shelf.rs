@@ -77,6 +77,7 @@ impl Stock {
     }
 
     /// `charge` is asked for the memory of a new shelf.
+    #[allow(clippy::similar_names, reason = "`shelf` is no slip for `self`")]
     pub fn store(&self, filter: &Filter, charge: impl FnOnce(usize) -> Option<Charge>) -> Option<Shelved> {
         let height = filter.height();
         let reserved = self.0.lock().reserve(height, filter.content);
@@ -105,6 +106,7 @@ fn bytes(height: usize) -> usize {
     height / 8 + RECORD_BYTES
 }
 
+#[allow(clippy::similar_names, reason = "`shelf` is no slip for `self`")]
 impl Ledger {
     fn reserve(&mut self, height: usize, content: Content) -> Option<Shelved> {
         let &(_, number) = self.with_room.range((height, 0)..(height + 1, 0)).next()?;

@@ -14,7 +14,7 @@ pub enum Dialect {
 }
 
 pub struct Rules {
-    rules: Vec<Rule>,
+    all: Vec<Rule>,
     /// For each rule, the part of a `Name::signature` that any match has. Most rules are dismissed by this alone.
     signatures: Vec<u128>,
     pub fingerprint: u64,
@@ -67,26 +67,26 @@ impl Rules {
         }
         Self {
             signatures: rules.iter().map(Rule::signature).collect(),
-            rules,
+            all: rules,
             fingerprint: super::fingerprint((file, dialect)),
         }
     }
 
     /// The memory that the rules hold, about.
     pub fn bytes(&self) -> usize {
-        let wildcards = self.rules.iter().flat_map(|rule| rule.parents.iter().flatten().flatten().chain([&rule.name]));
+        let wildcards = self.all.iter().flat_map(|rule| rule.parents.iter().flatten().flatten().chain([&rule.name]));
         let tokens: usize = wildcards.map(|wildcard| wildcard.tokens.capacity()).sum();
-        self.rules.capacity() * size_of::<(Rule, u128)>() + tokens * 2 * size_of::<Token>()
+        self.all.capacity() * size_of::<(Rule, u128)>() + tokens * 2 * size_of::<Token>()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.rules.is_empty()
+        self.all.is_empty()
     }
 
     /// Whether the last rule that matches ignores the entry. `directory` is its parent, from the ignore file's
     /// directory, in two parts to be read as one.
     pub fn ignores(&self, directory: [&[u8]; 2], name: &Name) -> Option<bool> {
-        let possible = self.signatures.iter().zip(&self.rules).filter(|&(needed, _)| needed & !name.signature == 0);
+        let possible = self.signatures.iter().zip(&self.all).filter(|&(needed, _)| needed & !name.signature == 0);
         possible.map(|(_, rule)| rule).rfind(|rule| rule.matches(directory, name)).map(|rule| !rule.negated)
     }
 }

@@ -140,7 +140,7 @@ fn initial(name: &[u8]) -> u128 {
 }
 
 impl Entry {
-    fn name<'a>(&self, names: &'a [u8]) -> &'a [u8] {
+    fn name(self, names: &[u8]) -> &[u8] {
         &names[self.start as usize..][..usize::from(self.length)]
     }
 }
