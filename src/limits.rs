@@ -1,5 +1,7 @@
 //! The limits that docs/behaviour.md promises.
 
+use crate::error::{Code, Error, Result};
+
 const MIB: usize = 1 << 20;
 
 /// All the patterns, or all the globs, of one call.
@@ -17,3 +19,11 @@ pub const IGNORE_FILE_BYTES: usize = 16 * MIB;
 pub const DEPTH: usize = 1000;
 pub const RESULT_BYTES: usize = 64 * MIB;
 pub const SKIPPED_LISTED: usize = 100;
+
+/// Holds all the patterns, or all the globs, of one call to `PATTERN_BYTES`. `noun` says which they are.
+pub fn check_written<'a>(noun: &str, texts: impl IntoIterator<Item = &'a String>) -> Result<()> {
+    if texts.into_iter().map(String::len).sum::<usize>() > PATTERN_BYTES {
+        return Err(Error::new(Code::InvalidArgument, format!("The {noun} of one call may take 1 MiB at most")));
+    }
+    Ok(())
+}

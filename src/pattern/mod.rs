@@ -19,7 +19,7 @@ use regex_syntax::hir::Hir;
 use serde::Deserialize;
 
 use crate::control::Control;
-use crate::error::{Code, Error, Halt, Result};
+use crate::error::{Error, Halt, Result};
 use crate::limits;
 use backtrack::Program;
 use gate::Gate;
@@ -62,9 +62,7 @@ pub struct Matcher {
 
 impl Matcher {
     pub fn new(patterns: &[String], options: Options) -> Result<Self> {
-        if patterns.iter().map(String::len).sum::<usize>() > limits::PATTERN_BYTES {
-            return Err(Error::new(Code::InvalidArgument, "The patterns of one call may take 1 MiB at most"));
-        }
+        limits::check_written("patterns", patterns)?;
         let mut weight = Weight::default();
         let trees = patterns.iter().map(|pattern| parse(pattern, options, &mut weight)).collect::<Result<Vec<_>>>()?;
         let too_large = |cause: &str| Error::in_pattern(&patterns[0], 0, cause);

@@ -4,7 +4,7 @@ use super::globs::{Globs, Use, is_negated};
 use super::request::{Entries, Goal, Request};
 use super::route::{Route, Stop};
 use super::types;
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
 use crate::glob::{Anchor, Endings, GlobSet, State};
 use crate::limits;
 use crate::sandbox::Sandbox;
@@ -48,9 +48,7 @@ impl Selection {
         }
         let patterns = if request.goal == Goal::Paths { request.patterns.as_slice() } else { &[] };
         let written = [patterns, &request.include, &request.exclude, &request.r#type].into_iter().flatten();
-        if written.map(String::len).sum::<usize>() > limits::PATTERN_BYTES {
-            return Err(Error::new(Code::InvalidArgument, "The globs of one call may take 1 MiB at most"));
-        }
+        limits::check_written("globs", written)?;
         let (subtracted, wanted): (Vec<&str>, _) =
             patterns.iter().map(String::as_str).partition(|glob| is_negated(glob));
         let (negated, included): (Vec<&str>, _) =
