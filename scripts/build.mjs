@@ -15,7 +15,7 @@ const adapters = { ...bundled, plugins: [sharedClasses] }
 
 rmSync('dist', { recursive: true, force: true })
 await Promise.all([
-  build({ ...common, entryPoints: ['src/js/addon.cts'], format: 'cjs', outExtension: { '.js': '.cjs' } }),
+  build({ ...common, entryPoints: ['src/js/core/addon.cts'], outbase: 'src/js/core', format: 'cjs', outExtension: { '.js': '.cjs' } }),
   build({ ...bundled, entryPoints: ['src/js/index.ts'], external: ['./addon.cjs'] }),
   build({ ...adapters, entryPoints: ['agent', 'compat', 'openclaw'].map((name) => `src/js/${name}/index.ts`) }),
   // Split, so that only the server loads the MCP SDK.

@@ -1,4 +1,4 @@
-//! The only code that knows Node-API. Requests, outcomes and errors cross as JSON; `src/js/engine.ts` is the other side.
+//! The only code that knows Node-API. Requests, outcomes and errors cross as JSON; `src/js/core/engine.ts` is the other side.
 
 use std::cell::RefCell;
 use std::collections::HashMap;

@@ -1,4 +1,4 @@
-//! A call as JavaScript sends it. `src/js/options.ts` has checked each value's type and range.
+//! A call as JavaScript sends it. `src/js/core/options.ts` has checked each value's type and range.
 
 use serde::Deserialize;
 

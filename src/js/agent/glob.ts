@@ -1,5 +1,5 @@
 import { relative, resolve, sep } from 'node:path'
-import { messageOf, plural, visible } from '../format.js'
+import { messageOf, plural, visible } from '../core/format.js'
 import type { GlobOptions } from '../index.js'
 import { type Call, pathsOf } from './call.js'
 import { noteGaps, page, pastTheEnd, sentence, UNFINISHED } from './output.js'

@@ -1,6 +1,6 @@
 // Repairs, near misses and unseen files for grep.
 
-import { plural } from '../format.js'
+import { plural } from '../core/format.js'
 import type { GrepOptions } from '../index.js'
 import { type Call, hasCode } from './call.js'
 import { outOfTime, type Probe, runProbes, startClock } from './probes.js'

@@ -1,5 +1,5 @@
-import { narrowed } from '../budget.js'
-import { formatCounts, formatMatches, plural, type Printer, visible } from '../format.js'
+import { narrowed } from '../core/budget.js'
+import { formatCounts, formatMatches, plural, type Printer, visible } from '../core/format.js'
 import type { GrepCountsResult, GrepOptions, GrepOutcome, Match } from '../index.js'
 import { type Call, pathsOf } from './call.js'
 import { filtersOf, nearMisses, repairing, type Search, unseenFiles } from './grep-assist.js'

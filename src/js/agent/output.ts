@@ -1,7 +1,7 @@
 // Builds the text that the model reads, never longer than the cap.
 
-import { cut, mostThatFit } from '../budget.js'
-import { formatGaps, visible } from '../format.js'
+import { cut, mostThatFit } from '../core/budget.js'
+import { formatGaps, visible } from '../core/format.js'
 import type { Outcome } from '../index.js'
 import type { Call } from './call.js'
 

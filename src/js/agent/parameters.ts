@@ -1,6 +1,6 @@
 // One table per tool gives both its schema and its forgiving reader.
 
-import { cut } from '../budget.js'
+import { cut } from '../core/budget.js'
 import type { InputSchema } from './types.js'
 
 export interface Parameter {

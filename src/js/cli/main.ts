@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { messageOf, visible } from '../format.js'
+import { messageOf, visible } from '../core/format.js'
 import { HELP, version } from './arguments.js'
 import { glob, grep } from './search.js'
 

@@ -1,6 +1,6 @@
 // Entries as text, in colour if that is wanted.
 
-import { formatCounts, formatMatches, type Printer, visible } from '../format.js'
+import { formatCounts, formatMatches, type Printer, visible } from '../core/format.js'
 import type { GrepCountsResult, Line, Match } from '../index.js'
 
 export interface Style {

@@ -1,7 +1,7 @@
 // The grep and glob commands.
 
 import { once } from 'node:events'
-import { formatGaps } from '../format.js'
+import { formatGaps } from '../core/format.js'
 import type { GrepOptions, GrepOutcome, Outcome, SearchOptions, Workspace } from '../index.js'
 import { parse, wholeNumber } from './arguments.js'
 import { plain, type Style, styleFor } from './print.js'

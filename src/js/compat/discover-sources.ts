@@ -1,6 +1,6 @@
-import { formatGaps } from '../format.js'
+import { formatGaps } from '../core/format.js'
 import { type OneOrMany, Workspace } from '../index.js'
-import { checkOptions, fileNames } from '../options.js'
+import { checkOptions, fileNames } from '../core/options.js'
 
 const IGNORED = ['.venv', '__pycache__', 'node_modules']
 

@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs'
 import { dirname, relative, resolve, sep } from 'node:path'
-import { formatGaps, messageOf } from '../format.js'
+import { formatGaps, messageOf } from '../core/format.js'
 import { type Line, type Outcome, SearchError, Workspace } from '../index.js'
-import { anyTexts, checkOptions, checkValue, count, flag, text } from '../options.js'
+import { anyTexts, checkOptions, checkValue, count, flag, text } from '../core/options.js'
 import type { GlobOutput, GlobParameters, GrepOutput, GrepParameters, SearchTools } from './types.js'
 
 const EXCLUDED = ['**/node_modules/**', '**/.git/**', '**/dist/**', '**/.turbo/**']

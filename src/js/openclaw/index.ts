@@ -1,7 +1,7 @@
 // The OpenClaw plugin. `openclaw.plugin.json` is its manifest.
 
 import { SearchError } from '../index.js'
-import { checkOptions, count, workspaceRules } from '../options.js'
+import { checkOptions, count, workspaceRules } from '../core/options.js'
 import { type PluginApi, toolError } from './host.js'
 import { globParameters, readArguments, schemaOf, searchParameters } from './parameters.js'
 import { placeOf } from './policy.js'

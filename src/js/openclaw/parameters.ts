@@ -2,7 +2,7 @@
 
 import { isAbsolute } from 'node:path'
 import type { OneOrMany } from '../index.js'
-import { anyTexts, checkOptions, checkValue, count, flag, oneOf, type Rule, someTexts } from '../options.js'
+import { anyTexts, checkOptions, checkValue, count, flag, oneOf, type Rule, someTexts } from '../core/options.js'
 
 export interface Arguments {
   root: string

@@ -1,7 +1,7 @@
 // Maps the two tools onto `Workspace`.
 
-import { mostThatFit, narrowed } from '../budget.js'
-import { formatGaps, marked } from '../format.js'
+import { mostThatFit, narrowed } from '../core/budget.js'
+import { formatGaps, marked } from '../core/format.js'
 import type { GrepOptions, Line, Match, Outcome, SearchOptions } from '../index.js'
 import type { Arguments } from './parameters.js'
 import type { Place } from './policy.js'
