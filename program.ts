@@ -20,8 +20,11 @@ function isObject(value: unknown): value is Record<string, unknown> {
 function readCase(file: string): Case {
   const bytes = readFileSync(file)
   // Windows PowerShell saves UTF-16. The decoder drops a byte order mark.
-  const parsed: unknown = JSON.parse(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8').decode(bytes))
-  if (!isObject(parsed) || !isObject(parsed.files)) throw new Error('a case must be an object whose "files" maps names to text')
+  const parsed: unknown = JSON.parse(
+    new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8').decode(bytes),
+  )
+  if (!isObject(parsed) || !isObject(parsed.files))
+    throw new Error('a case must be an object whose "files" maps names to text')
   if (!('pattern' in parsed)) throw new Error('the case has no "pattern"')
   return parsed as unknown as Case
 }

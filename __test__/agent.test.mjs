@@ -5,14 +5,16 @@ import { agentTools } from 'globgrep/agent'
 import { joined, oneOf, runs, trees } from './support/generate.mjs'
 import { assertFails, hits, open, posix, tree } from './support/trees.mjs'
 
-const call = (name) => async (entries, input, options) => (await agentTools(tree(entries), options)[name].execute(input)).content
+const call = (name) => async (entries, input, options) =>
+  (await agentTools(tree(entries), options)[name].execute(input)).content
 const [grep, glob] = ['grep', 'glob'].map(call)
 const bodyOf = (content) => content.split('\n\n[')[0]
 
 test('the schemas are flat, and frameworks get copies', () => {
   for (const { inputSchema } of Object.values(agentTools(tree()))) {
     assert.deepEqual(Object.keys(inputSchema), ['type', 'properties', 'required'])
-    for (const [name, { type }] of Object.entries(inputSchema.properties)) assert.match(`${name} ${type}`, /^[a-z_]+ (string|integer|boolean)$/)
+    for (const [name, { type }] of Object.entries(inputSchema.properties))
+      assert.match(`${name} ${type}`, /^[a-z_]+ (string|integer|boolean)$/)
     inputSchema['~standard'].jsonSchema.input({}).properties.pattern.type = 'changed'
     assert.equal(inputSchema['~standard'].jsonSchema.input({}).properties.pattern.type, 'string')
   }
@@ -29,26 +31,47 @@ const code = { 'a.ts': 'one\nid(1) id(22)\ntwo\n', 'My Docs/b.md': 'id(3)\n', 'l
 for (const [input, expected] of [
   [{ pattern: 'id', outputMode: 'content', '-C': '1', '-A': 0, n: 'False', type: 'ts' }, 'a.ts-one\na.ts:id(1) id(22)'],
   [{ pattern: '\\d+', output_mode: 'content', '-o': true, path: ['a.ts'] }, 'a.ts:2:1\na.ts:2:22'],
-  [{ pattern: 'one.*two', output_mode: 'content', multiline: true, head_limit: 0 }, 'a.ts:1:one\na.ts:2:id(1) id(22)\na.ts:3:two'],
+  [
+    { pattern: 'one.*two', output_mode: 'content', multiline: true, head_limit: 0 },
+    'a.ts:1:one\na.ts:2:id(1) id(22)\na.ts:3:two',
+  ],
   [{ pattern: 'id(', literal: true, i: true, include: '*.{js,md}, *.py' }, 'My Docs/b.md\nlib/c.js'],
   [{ pattern: 'id', glob: 'My Docs/*.md' }, 'My Docs/b.md'],
   [{ pattern: 'id', path: 'My Docs' }, 'My Docs/b.md'],
   [{ pattern: 'id', path: 'a.ts lib' }, 'a.ts\n\n[path does not exist as written, so it was read as ["a.ts","lib"].]'],
   [{ pattern: 'one', colour: 1 }, 'a.ts\n\n[Ignored unknown parameter "colour".]'],
-  [{ pattern: '\\d', output_mode: 'count', offset: 1, limit: 1 }, 'a.ts:1\n\n[Total: 3 matches in 3 files.]\n[Showing files 2-2. For more, repeat the call with offset=2.]'],
-  [{ pattern: 'id(3\\|two' }, "My Docs/b.md\na.ts\n\n[The pattern is not a valid regex, so it was read in grep's basic syntax, with \\| as alternation.]"],
-  [{ pattern: 'id', offset: 2 }, 'offset=2 is past the end: the result has 2 matches in 2 files. Use a smaller offset.'],
+  [
+    { pattern: '\\d', output_mode: 'count', offset: 1, limit: 1 },
+    'a.ts:1\n\n[Total: 3 matches in 3 files.]\n[Showing files 2-2. For more, repeat the call with offset=2.]',
+  ],
+  [
+    { pattern: 'id(3\\|two' },
+    "My Docs/b.md\na.ts\n\n[The pattern is not a valid regex, so it was read in grep's basic syntax, with \\| as alternation.]",
+  ],
+  [
+    { pattern: 'id', offset: 2 },
+    'offset=2 is past the end: the result has 2 matches in 2 files. Use a smaller offset.',
+  ],
   [{ pattern: 'absent' }, 'No matches found.\n\n[Searched 3 files.]'],
   [{ pattern: 'id(3)' }, 'No matches found.\n\n[Searched 3 files.]\n[literal=true finds: My Docs/b.md]'],
-  [{ pattern: 'two', type: 'py' }, 'No matches found.\n\n[The type filter selected no files.]\n[Leaving out type finds: a.ts]'],
+  [
+    { pattern: 'two', type: 'py' },
+    'No matches found.\n\n[The type filter selected no files.]\n[Leaving out type finds: a.ts]',
+  ],
 ]) {
   test(`grep ${JSON.stringify(input)}`, async () => assert.equal(await grep(code, input), expected))
 }
 
 for (const [input, expected] of [
-  [{ pattern: '**', head_limit: 1, offset: 1 }, 'a.ts\n\n[Showing files 2-2. For more, repeat the call with offset=2.]'],
+  [
+    { pattern: '**', head_limit: 1, offset: 1 },
+    'a.ts\n\n[Showing files 2-2. For more, repeat the call with offset=2.]',
+  ],
   [{ pattern: '*.*s' }, 'a.ts\n\n[Only one level was listed. The pattern **/*.*s also finds: lib/c.js]'],
-  [{ pattern: '*' }, 'a.ts\n\n[Only one level was listed. The pattern **/* also finds: My Docs/b.md, lib/c.js]\n[Directories here: My Docs/, lib/]'],
+  [
+    { pattern: '*' },
+    'a.ts\n\n[Only one level was listed. The pattern **/* also finds: My Docs/b.md, lib/c.js]\n[Directories here: My Docs/, lib/]',
+  ],
   [{ pattern: 'lib' }, 'No files found.\n\n[These are directories; add /** to list their files: lib/]'],
   [{ pattern: 'lbi/*.js' }, 'No files found.\n\n[The pattern lib/*.js finds: lib/c.js]'],
   [{ pattern: 'B.md' }, 'No files found.\n\n[At another depth and in another letter case: My Docs/b.md]'],
@@ -59,7 +82,16 @@ for (const [input, expected] of [
 
 test('a senseless value is an error that names its parameter', async () => {
   const { grep: tool } = agentTools(tree(code))
-  for (const [name, value] of Object.entries({ pattern: ' ', path: 'gone', glob: '{a', type: '*', output_mode: 'all', literal: 'maybe', context: 1.5, offset: {} })) {
+  for (const [name, value] of Object.entries({
+    pattern: ' ',
+    path: 'gone',
+    glob: '{a',
+    type: '*',
+    output_mode: 'all',
+    literal: 'maybe',
+    context: 1.5,
+    offset: {},
+  })) {
     const output = await tool.execute({ pattern: 'id', [name]: value })
     assert.match(output.content, new RegExp(`^${name}\\b`))
     assert.equal(tool.toModelOutput({ output }).type, 'error-text')
@@ -77,18 +109,26 @@ test('a time-out and a skip never read as an empty answer', async () => {
 
 test('assistance stops at its time limit, and says so', async () => {
   const slow = { 'out/slow': `${'x'.repeat(15)}!y\n`.repeat(100_000), '.gitignore': 'out' }
-  assert.match(await grep(slow, { pattern: '^(x+)+\\1y' }), /^No matches found[^]*Stopped looking for near misses after 500 ms/)
+  assert.match(
+    await grep(slow, { pattern: '^(x+)+\\1y' }),
+    /^No matches found[^]*Stopped looking for near misses after 500 ms/,
+  )
 })
 
 test('a denied file is in no answer, note or suggestion', async () => {
   const files = { '.env': 'TOKEN\n', 'ops/site.pem': 'TOKEN\n', 'ops/a': 'x\n' }
-  for (const input of [{ pattern: 'token' }, { pattern: 'TOKEN', glob: '*.ts' }, { pattern: 'x', path: '.evn' }]) assert.doesNotMatch(await grep(files, input), /\.env|site/)
+  for (const input of [{ pattern: 'token' }, { pattern: 'TOKEN', glob: '*.ts' }, { pattern: 'x', path: '.evn' }])
+    assert.doesNotMatch(await grep(files, input), /\.env|site/)
   for (const pattern of ['*.pem', '.ENV', 'opz/*']) assert.doesNotMatch(await glob(files, { pattern }), /\.env|site/)
 })
 
 test('an entry that is too large loses its context, then is clipped around its match', async () => {
   const wide = `${'x'.repeat(499)}\n`
-  const content = await grep({ f: `${wide.repeat(3)}${'y'.repeat(900)}hit\n${wide}` }, { pattern: 'hit', output_mode: 'content', context: 3 }, { maxOutputChars: 1000 })
+  const content = await grep(
+    { f: `${wide.repeat(3)}${'y'.repeat(900)}hit\n${wide}` },
+    { pattern: 'hit', output_mode: 'content', context: 3 },
+    { maxOutputChars: 1000 },
+  )
   assert.match(content, /^f:4:…y+hit\n\n\[This entry was too large/)
 })
 
@@ -97,16 +137,34 @@ test('a file name cannot forge a note', posix, async () => {
 })
 
 test('execute rejects only when aborted', async () => {
-  await assert.rejects(agentTools(tree()).glob.execute({ pattern: '*' }, { abortSignal: AbortSignal.abort('stop') }), (reason) => reason === 'stop')
+  await assert.rejects(
+    agentTools(tree()).glob.execute({ pattern: '*' }, { abortSignal: AbortSignal.abort('stop') }),
+    (reason) => reason === 'stop',
+  )
 })
 
 test('any JSON input resolves within the cap', async () => {
-  const names = Array.from({ length: 30 }, (_, index) => [`${'long😀'.repeat(25)}/${'name'.repeat(50)}${index}`, `${'hit 😀'.repeat(200)}\n`.repeat(4)])
+  const names = Array.from({ length: 30 }, (_, index) => [
+    `${'long😀'.repeat(25)}/${'name'.repeat(50)}${index}`,
+    `${'hit 😀'.repeat(200)}\n`.repeat(4),
+  ])
   const tools = agentTools(tree(Object.fromEntries(names)), { maxOutputChars: 1000 })
   const keys = oneOf([...Object.keys(tools.grep.inputSchema.properties), 'sort', '-A', '__proto__', 'x'.repeat(3000)])
-  const values = fc.oneof(fc.jsonValue(), fc.nat(5), fc.boolean(), oneOf(['content', 'count', '*', '(', '\uD83D', 'y'.repeat(3000)]))
-  const plausible = fc.tuple(oneOf('hit HIT ** name* [ \\n .'), oneOf('content count files_with_matches'), fc.dictionary(keys, values, { maxKeys: 2 }))
-  const inputs = fc.oneof(fc.jsonValue(), { weight: 4, arbitrary: plausible.map(([pattern, mode, rest]) => ({ pattern, output_mode: mode, ...rest })) })
+  const values = fc.oneof(
+    fc.jsonValue(),
+    fc.nat(5),
+    fc.boolean(),
+    oneOf(['content', 'count', '*', '(', '\uD83D', 'y'.repeat(3000)]),
+  )
+  const plausible = fc.tuple(
+    oneOf('hit HIT ** name* [ \\n .'),
+    oneOf('content count files_with_matches'),
+    fc.dictionary(keys, values, { maxKeys: 2 }),
+  )
+  const inputs = fc.oneof(fc.jsonValue(), {
+    weight: 4,
+    arbitrary: plausible.map(([pattern, mode, rest]) => ({ pattern, output_mode: mode, ...rest })),
+  })
   const property = fc.asyncProperty(oneOf('grep glob'), inputs, async (name, input) => {
     const { content } = await tools[name].execute(input)
     assert.ok(content.length > 0 && content.length <= 1000 && content.isWellFormed(), content)
@@ -117,19 +175,28 @@ test('any JSON input resolves within the cap', async () => {
 
 test("following the notes' offsets yields every match once", async () => {
   const contents = joined(oneOf(['hit', 'other', 'other', `${'x'.repeat(300)}hit`]), 25, '\n')
-  const input = fc.record({ output_mode: oneOf('content count files_with_matches'), context: fc.nat(3), head_limit: fc.nat(9), limit: fc.nat(5) })
+  const input = fc.record({
+    output_mode: oneOf('content count files_with_matches'),
+    context: fc.nat(3),
+    head_limit: fc.nat(9),
+    limit: fc.nat(5),
+  })
   const property = fc.asyncProperty(trees('a b', 'x y z', contents), input, async (files, given) => {
     const workspace = open(files)
     const { grep: tool } = agentTools(workspace, { maxOutputChars: 1200 })
-    const entry = { content: /^[a-z/]+:\d+(?=:)/gm, count: /^[a-z/]+:\d+$/gm, files_with_matches: /^[a-z/]+$/gm }[given.output_mode]
+    const entry = { content: /^[a-z/]+:\d+(?=:)/gm, count: /^[a-z/]+:\d+$/gm, files_with_matches: /^[a-z/]+$/gm }[
+      given.output_mode
+    ]
     const seen = []
-    for (let offset = '0'; offset; ) {
+    for (let offset = '0'; offset;) {
       const { content } = await tool.execute({ pattern: 'hit', ...given, offset })
       assert.ok(content.length <= 1200 && bodyOf(content).split('\n').length <= (given.head_limit || Infinity))
       seen.push(...(bodyOf(content).match(entry) ?? []))
       offset = /offset=(\d+)/.exec(content)?.[1]
     }
-    const method = { content: 'grepSync', count: 'grepCountsSync', files_with_matches: 'grepFilesSync' }[given.output_mode]
+    const method = { content: 'grepSync', count: 'grepCountsSync', files_with_matches: 'grepFilesSync' }[
+      given.output_mode
+    ]
     assert.deepEqual(seen, workspace[method]('hit').text.match(entry) ?? [])
   })
   await fc.assert(property, runs(60))

@@ -7,7 +7,24 @@ import { Tools, Workspace } from 'globgrep'
 import { joined, oneOf, runs } from './support/generate.mjs'
 import { posix, settle, tree } from './support/trees.mjs'
 
-const pieces = ['task', 'TASK', 'taſ\u212A', 'Straße', 'STRAẞE', 'σίγμας', 'ΣΊΓΜΑΣ', 'café', 'PM_RES', ' of ', '😀x', '\uFFFD', '\uFEFF', '\r', '\n', '\n']
+const pieces = [
+  'task',
+  'TASK',
+  'taſ\u212A',
+  'Straße',
+  'STRAẞE',
+  'σίγμας',
+  'ΣΊΓΜΑΣ',
+  'café',
+  'PM_RES',
+  ' of ',
+  '😀x',
+  '\uFFFD',
+  '\uFEFF',
+  '\r',
+  '\n',
+  '\n',
+]
 const savings = [
   (text) => text,
   (text) => text.replaceAll('\n', '\r\n'),
@@ -21,7 +38,18 @@ const savings = [
 const texts = fc.sample(joined(oneOf(pieces), 12, '', 4), { ...runs(1), numRuns: 120 })
 const root = tree(Object.fromEntries(texts.map((text, index) => [`f${index}`, savings[index % savings.length](text)])))
 
-const disguises = [(c) => c, (c) => c, (c) => c, (c) => c, (c) => `[${c}q]`, (c) => `(?:${c}|zz)`, (c) => `${c}+`, (c) => `q?${c}`, (c) => `(?=${c}).`, () => '.']
+const disguises = [
+  (c) => c,
+  (c) => c,
+  (c) => c,
+  (c) => c,
+  (c) => `[${c}q]`,
+  (c) => `(?:${c}|zz)`,
+  (c) => `${c}+`,
+  (c) => `q?${c}`,
+  (c) => `(?=${c}).`,
+  () => '.',
+]
 
 /** A stretch of some file's text, so that most queries match something. */
 const query = fc
@@ -37,13 +65,18 @@ const query = fc
     }),
   })
   .map(({ text, start, disguised, options }) => {
-    const chars = Array.from(text).slice(start % (text.length - 3)).slice(0, disguised.length)
+    const chars = Array.from(text)
+      .slice(start % (text.length - 3))
+      .slice(0, disguised.length)
     const pattern = chars.map((c, index) => (options.syntax === 'literal' ? c : disguised[index](c))).join('')
     return { pattern, options: { ...options, multiline: pattern.includes('\n') } }
   })
 
 test('warm searches equal uncached ones in every syntax, case, encoding and reading', posix, async () => {
-  const [off, warm] = ['off', 'stat'].map((cache) => ({ workspace: new Workspace(root, { cache }), tools: new Tools(root, { cache }) }))
+  const [off, warm] = ['off', 'stat'].map((cache) => ({
+    workspace: new Workspace(root, { cache }),
+    tools: new Tools(root, { cache }),
+  }))
   await settle()
   await warm.workspace.warm()
   assert.equal(warm.workspace.cacheInfo().files, texts.length)

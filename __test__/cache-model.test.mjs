@@ -18,7 +18,12 @@ const words = ['needle_one', 'NEEDLE_TWO', 'other words']
 
 const step = fc.record({
   kind: oneOf(Object.keys(edits)),
-  places: fc.record({ file: oneOf(files), otherFile: oneOf(files), directory: oneOf(directories), otherDirectory: oneOf(directories) }),
+  places: fc.record({
+    file: oneOf(files),
+    otherFile: oneOf(files),
+    directory: oneOf(directories),
+    otherDirectory: oneOf(directories),
+  }),
   text: joined(oneOf(words), 2, '\n', 1),
   rule: joined(oneOf('*.md x.ts c/ !x.ts !*.md /y.md b'), 2, '\n'),
   byOtherProcess: fc.boolean(),
@@ -41,12 +46,13 @@ function plant() {
   return Object.fromEntries(['off', 'stat', 'watch'].map((cache) => [cache, new Workspace(root, { cache })]))
 }
 
-const answers = (workspace) => Promise.allSettled([
-  ...words.map((word) => workspace.grep(word)),
-  workspace.grepCounts('needle_(one|two)', { ignoreCase: true, followSymlinks: true, includeIgnored: true }),
-  workspace.grepFiles('needle_one', { path: 'a/c', sort: 'modified' }),
-  workspace.glob('**', { entries: 'all' }),
-])
+const answers = (workspace) =>
+  Promise.allSettled([
+    ...words.map((word) => workspace.grep(word)),
+    workspace.grepCounts('needle_(one|two)', { ignoreCase: true, followSymlinks: true, includeIgnored: true }),
+    workspace.grepFiles('needle_one', { path: 'a/c', sort: 'modified' }),
+    workspace.glob('**', { entries: 'all' }),
+  ])
 
 test('after any edit, every mode equals "off", field for field', posix, async (context) => {
   const other = fork(new URL('support/edits.mjs', import.meta.url), ['serve'])
@@ -62,14 +68,26 @@ test('after any edit, every mode equals "off", field for field', posix, async (c
       for (const [index, { places, modes, ...edit }] of story[round].entries()) {
         const build = workspaces[modes[0]].warm()
         if (!edit.duringBuild) await build
-        Object.assign(edit, { root, outside: path.dirname(root) }, ...Object.entries(places).map(([key, name]) => ({ [key]: path.join(root, name) })))
+        Object.assign(
+          edit,
+          { root, outside: path.dirname(root) },
+          ...Object.entries(places).map(([key, name]) => ({ [key]: path.join(root, name) })),
+        )
         if (edit.byOtherProcess) await (other.send(edit), once(other, 'message'))
         else apply(edit)
         const expected = await answers(workspaces.off)
-        for (const mode of modes) assert.deepEqual(await answers(workspaces[mode]), expected, `${mode}, step ${index} of ${JSON.stringify(story[round])}`)
+        for (const mode of modes)
+          assert.deepEqual(
+            await answers(workspaces[mode]),
+            expected,
+            `${mode}, step ${index} of ${JSON.stringify(story[round])}`,
+          )
         await build
       }
     }
   }
-  assert.ok(stories.filter(({ workspaces }) => workspaces.stat.cacheInfo().files > 0).length > stories.length / 2, 'the cache was in use')
+  assert.ok(
+    stories.filter(({ workspaces }) => workspaces.stat.cacheInfo().files > 0).length > stories.length / 2,
+    'the cache was in use',
+  )
 })

@@ -11,10 +11,19 @@ import { inProcess, linux, posix, settle, tree, write } from './support/trees.mj
 const ownNamespace = ['unshare', '--user', '--map-root-user', '--mount']
 const namespaces = { skip: spawnSync(ownNamespace[0], [...ownNamespace.slice(1), 'true']).status !== 0 }
 
-const small = { 'a/one': 'first text\n', 'b/two': 'second text\n', 'c/three': 'third text\n', '.env': 'needle secret\n' }
-const noise = (seed) => Array.from({ length: 9000 }, (_, index) => (index * 2_654_435_761 + seed).toString(36)).join('\n')
-const large = (count) => Object.fromEntries(Array.from({ length: count }, (_, index) => [`d${index % 7}/f${index}`, noise(index)]))
-const roots = Object.fromEntries('background deny overflow replaced mount watches'.split(' ').map((name) => [name, tree(small)]))
+const small = {
+  'a/one': 'first text\n',
+  'b/two': 'second text\n',
+  'c/three': 'third text\n',
+  '.env': 'needle secret\n',
+}
+const noise = (seed) =>
+  Array.from({ length: 9000 }, (_, index) => (index * 2_654_435_761 + seed).toString(36)).join('\n')
+const large = (count) =>
+  Object.fromEntries(Array.from({ length: count }, (_, index) => [`d${index % 7}/f${index}`, noise(index)]))
+const roots = Object.fromEntries(
+  'background deny overflow replaced mount watches'.split(' ').map((name) => [name, tree(small)]),
+)
 const [overBudget, older, newer] = [120, 30, 30].map((count) => tree(large(count)))
 await settle()
 
@@ -39,7 +48,9 @@ test('the first search builds nothing, the second builds what it covered, and th
   await search()
   await until(() => info().files > 1)
   const nameOf = (task) => fs.promises.readFile(`/proc/self/task/${task}/comm`, 'utf8').catch(() => '')
-  await until(async () => !(await Promise.all(fs.readdirSync('/proc/self/task').map(nameOf))).includes('globgrep-cache\n'))
+  await until(
+    async () => !(await Promise.all(fs.readdirSync('/proc/self/task').map(nameOf))).includes('globgrep-cache\n'),
+  )
   assert.equal(info().files, 2)
 })
 
@@ -70,26 +81,34 @@ test('a replaced root is searched as it now is', posix, async () => {
 })
 
 test('a new mount is seen, and ends the watching', namespaces, () => {
-  const seen = inProcess(async ({ Workspace, require, input }) => {
-    const workspace = new Workspace(input, { cache: 'watch' })
-    await workspace.warm()
-    const before = workspace.cacheInfo().mode
-    require('node:child_process').execFileSync('mount', ['--bind', `${input}/.env`, `${input}/b/two`])
-    return [before, (await workspace.grepFiles('needle')).files, workspace.cacheInfo().mode]
-  }, roots.mount, { under: ownNamespace })
+  const seen = inProcess(
+    async ({ Workspace, require, input }) => {
+      const workspace = new Workspace(input, { cache: 'watch' })
+      await workspace.warm()
+      const before = workspace.cacheInfo().mode
+      require('node:child_process').execFileSync('mount', ['--bind', `${input}/.env`, `${input}/b/two`])
+      return [before, (await workspace.grepFiles('needle')).files, workspace.cacheInfo().mode]
+    },
+    roots.mount,
+    { under: ownNamespace },
+  )
   assert.deepEqual(seen, ['watch', ['.env', 'b/two'], 'stat'])
 })
 
 test('with no watches left it falls back to "stat"', namespaces, () => {
-  const seen = inProcess(async ({ Workspace, require, input }) => {
-    const fs = require('node:fs')
-    // This limit belongs to the test's own user namespace.
-    fs.writeFileSync('/proc/sys/user/max_inotify_watches', '2')
-    const workspace = new Workspace(input, { cache: 'watch' })
-    await workspace.warm()
-    for (const name of ['a/one', 'b/two', 'c/three']) fs.appendFileSync(`${input}/${name}`, 'needle\n')
-    return [(await workspace.grepFiles('needle')).files, workspace.cacheInfo().mode]
-  }, roots.watches, { under: ownNamespace })
+  const seen = inProcess(
+    async ({ Workspace, require, input }) => {
+      const fs = require('node:fs')
+      // This limit belongs to the test's own user namespace.
+      fs.writeFileSync('/proc/sys/user/max_inotify_watches', '2')
+      const workspace = new Workspace(input, { cache: 'watch' })
+      await workspace.warm()
+      for (const name of ['a/one', 'b/two', 'c/three']) fs.appendFileSync(`${input}/${name}`, 'needle\n')
+      return [(await workspace.grepFiles('needle')).files, workspace.cacheInfo().mode]
+    },
+    roots.watches,
+    { under: ownNamespace },
+  )
   assert.deepEqual(seen, [['.env', 'a/one', 'b/two', 'c/three'], 'stat'])
 })
 
@@ -99,15 +118,26 @@ test('a file system whose stamps prove nothing is not cached', linux, async () =
 })
 
 test('a tree over the budget is partly cached, and the least recently used root makes room', posix, () => {
-  const { partly, equal, evicted, kept } = inProcess(async ({ Workspace, input }) => {
-    const [overBudget, older, newer] = input.map((root) => new Workspace(root))
-    await overBudget.warm()
-    const partly = overBudget.cacheInfo()
-    const [cached, plain] = [overBudget, new Workspace(input[0], { cache: 'off' })].map((workspace) => workspace.grepSync((5 * 2_654_435_761).toString(36).slice(0, -2)).text)
-    await older.warm()
-    await newer.warm()
-    return { partly, equal: cached === plain && plain !== '', evicted: overBudget.cacheInfo(), kept: newer.cacheInfo() }
-  }, [overBudget, older, newer], { env: { GLOBGREP_CACHE_MB: '1' } })
+  const { partly, equal, evicted, kept } = inProcess(
+    async ({ Workspace, input }) => {
+      const [overBudget, older, newer] = input.map((root) => new Workspace(root))
+      await overBudget.warm()
+      const partly = overBudget.cacheInfo()
+      const [cached, plain] = [overBudget, new Workspace(input[0], { cache: 'off' })].map(
+        (workspace) => workspace.grepSync((5 * 2_654_435_761).toString(36).slice(0, -2)).text,
+      )
+      await older.warm()
+      await newer.warm()
+      return {
+        partly,
+        equal: cached === plain && plain !== '',
+        evicted: overBudget.cacheInfo(),
+        kept: newer.cacheInfo(),
+      }
+    },
+    [overBudget, older, newer],
+    { env: { GLOBGREP_CACHE_MB: '1' } },
+  )
   assert.ok(partly.files > 0 && partly.files < 120 && partly.bytes <= 2 ** 20, JSON.stringify(partly))
   assert.deepEqual([equal, evicted.files, kept.files], [true, 0, 30])
 })

@@ -12,13 +12,33 @@ const ENDLESS = '^(x+)+\\1y'
 
 test('a wrong argument is named', async () => {
   const workspace = open(hits('a'))
-  const wrong = { limit: 1.5, offset: -1, context: '1', path: [], include: [1], sort: 'size', signal: {}, maxDepth: 0, timeoutMs: NaN, invert: null, entries: 'all', toString: 1 }
-  for (const [name, value] of Object.entries(wrong)) {
-    assertFails(() => workspace.grepSync('a', { [name]: value }), { code: 'INVALID_ARGUMENT', message: new RegExp(name) })
+  const wrong = {
+    limit: 1.5,
+    offset: -1,
+    context: '1',
+    path: [],
+    include: [1],
+    sort: 'size',
+    signal: {},
+    maxDepth: 0,
+    timeoutMs: NaN,
+    invert: null,
+    entries: 'all',
+    toString: 1,
   }
-  for (const pattern of [undefined, [], /a/u, /a/y]) await assert.rejects(workspace.grep(pattern), { code: 'INVALID_ARGUMENT' })
+  for (const [name, value] of Object.entries(wrong)) {
+    assertFails(() => workspace.grepSync('a', { [name]: value }), {
+      code: 'INVALID_ARGUMENT',
+      message: new RegExp(name),
+    })
+  }
+  for (const pattern of [undefined, [], /a/u, /a/y])
+    await assert.rejects(workspace.grep(pattern), { code: 'INVALID_ARGUMENT' })
   assertFails(() => new Workspace(workspace.root, { denied: [] }), { code: 'INVALID_ARGUMENT', message: /denied/ })
-  assert.equal(workspace.grepSync(/HIT/dgim, { limit: Infinity, context: undefined, timeoutMs: Infinity }).text, 'a:1:hit')
+  assert.equal(
+    workspace.grepSync(/HIT/dgim, { limit: Infinity, context: undefined, timeoutMs: Infinity }).text,
+    'a:1:hit',
+  )
 })
 
 test('a deadline gives a prefix that does not pass for complete', async () => {
@@ -38,7 +58,10 @@ test('an abort rejects with its reason, stops the work and leaves no listener', 
   for (const { reason } of await Promise.allSettled(calls)) assert.equal(reason, 'enough')
   assert.equal(getEventListeners(controller.signal, 'abort').length, 0)
   assert.equal((await workspace.glob('a', { timeoutMs: 20_000 })).text, 'a')
-  assert.throws(() => workspace.globSync('a', { signal: controller.signal }), (reason) => reason === 'enough')
+  assert.throws(
+    () => workspace.globSync('a', { signal: controller.signal }),
+    (reason) => reason === 'enough',
+  )
 })
 
 test('slow searches do not hold up a quick one, and close ends them', async () => {

@@ -7,10 +7,20 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { hits, inProcess, project, tree } from './support/trees.mjs'
 
 const main = `${project}/dist/cli/main.js`
-const root = tree({ 'a.ts': 'one\nHit --flag\ntwo\n', 'src/b.py': 'hit\nhits\n', '.gitignore': 'out\n', ...hits('out/c ../other/d'), binary: Buffer.alloc(99) })
+const root = tree({
+  'a.ts': 'one\nHit --flag\ntwo\n',
+  'src/b.py': 'hit\nhits\n',
+  '.gitignore': 'out\n',
+  ...hits('out/c ../other/d'),
+  binary: Buffer.alloc(99),
+})
 
 function run(args, cwd = root) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [main, ...args], { cwd, encoding: 'utf8', maxBuffer: 1 << 28 })
+  const { status, stdout, stderr } = spawnSync(process.execPath, [main, ...args], {
+    cwd,
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  })
   return [status, stdout, stderr]
 }
 
@@ -55,22 +65,36 @@ test('a result past the limit of one page is shown whole, and a closed pipe ends
 test('the MCP server serves a real client, through bad and cancelled calls', async (t) => {
   const served = tree({ ...hits('a .env private/b'), slow: `${'x'.repeat(15)}!y\n`.repeat(200_000) })
   const client = new Client({ name: 'test', version: '1' })
-  await client.connect(new StdioClientTransport({ command: process.execPath, args: [main, 'mcp', served, '--deny', 'private'] }))
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [main, 'mcp', served, '--deny', 'private'] }),
+  )
   t.after(() => client.close())
   const { tools } = await client.listTools()
-  assert.deepEqual(tools.map(({ name, annotations }) => [name, annotations.readOnlyHint]), [['grep', true], ['glob', true]])
+  assert.deepEqual(
+    tools.map(({ name, annotations }) => [name, annotations.readOnlyHint]),
+    [
+      ['grep', true],
+      ['glob', true],
+    ],
+  )
   assert.equal((await client.callTool({ name: 'grep', arguments: { pattern: 'hit', limit: 'many' } })).isError, true)
 
   // More than the pool admits at once: unless their work stops, the last call waits past its time-out.
-  const slow = Array.from({ length: 20 }, () => client.callTool({ name: 'grep', arguments: { pattern: '^(x+)+\\1y' } }, { signal: AbortSignal.timeout(200) }))
+  const slow = Array.from({ length: 20 }, () =>
+    client.callTool({ name: 'grep', arguments: { pattern: '^(x+)+\\1y' } }, { signal: AbortSignal.timeout(200) }),
+  )
   assert.ok((await Promise.allSettled(slow)).every(({ status }) => status === 'rejected'))
-  const { content } = await client.callTool({ name: 'grep', arguments: { pattern: 'HIT', '-i': true } }, { timeout: 15_000 })
+  const { content } = await client.callTool(
+    { name: 'grep', arguments: { pattern: 'HIT', '-i': true } },
+    { timeout: 15_000 },
+  )
   assert.deepEqual(content, [{ type: 'text', text: 'a' }])
 })
 
 test('no entry point but the server loads a dependency', () => {
   const load = async ({ require }) => {
-    const hook = 'export const resolve = (name, context, next) => { if (!/^(node:|file:|globgrep|[.])/.test(name)) throw new Error(name); return next(name, context) }'
+    const hook =
+      'export const resolve = (name, context, next) => { if (!/^(node:|file:|globgrep|[.])/.test(name)) throw new Error(name); return next(name, context) }'
     require('node:module').register(`data:text/javascript,${encodeURIComponent(hook)}`)
     const entries = Object.keys(require('globgrep/package.json').exports).filter((entry) => !entry.endsWith('.json'))
     for (const entry of entries) await import(`globgrep${entry.slice(1)}`)

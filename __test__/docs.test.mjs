@@ -17,15 +17,29 @@ const root = tree({
   '../node_modules/effect': installed(`${project}/node_modules/effect`),
 })
 
-const pages = ['README.md', ...fs.readdirSync(`${project}/docs`).filter((name) => name.endsWith('.md')).map((name) => `docs/${name}`)]
+const pages = [
+  'README.md',
+  ...fs
+    .readdirSync(`${project}/docs`)
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+]
 const read = (page) => fs.readFileSync(`${project}/${page}`, 'utf8')
-const blocksOf = (page) => Array.from(read(page).matchAll(/^```(\w+)\n([^]*?)^```$/gm), ([, language, text]) => ({ language, text }))
+const blocksOf = (page) =>
+  Array.from(read(page).matchAll(/^```(\w+)\n([^]*?)^```$/gm), ([, language, text]) => ({ language, text }))
 
 // A `text` block straight after an example is what it prints.
-const examples = pages.flatMap((page) => blocksOf(page).flatMap(({ language, text }, index, all) => (language === 'ts' ? [{ page, text, next: all[index + 1] }] : [])))
+const examples = pages.flatMap((page) =>
+  blocksOf(page).flatMap(({ language, text }, index, all) =>
+    language === 'ts' ? [{ page, text, next: all[index + 1] }] : [],
+  ),
+)
 
 test('the README has an example, with its output, for each kind of call', () => {
-  assert.deepEqual(examples.filter(({ page }) => page === 'README.md').map(({ next }) => next.language), ['text', 'text', 'text'])
+  assert.deepEqual(
+    examples.filter(({ page }) => page === 'README.md').map(({ next }) => next.language),
+    ['text', 'text', 'text'],
+  )
 })
 
 for (const { page, text, next } of examples) {
@@ -38,15 +52,26 @@ for (const { page, text, next } of examples) {
 }
 
 test("the README's MCP configuration starts the server", async (t) => {
-  const { command, args } = JSON.parse(blocksOf('README.md').find(({ language }) => language === 'json').text).mcpServers.globgrep
+  const { command, args } = JSON.parse(blocksOf('README.md').find(({ language }) => language === 'json').text)
+    .mcpServers.globgrep
   const client = new Client({ name: 'test', version: '1' })
-  await client.connect(new StdioClientTransport({ command, args: args.map((arg) => arg.replace('/path/to/globgrep', project).replace('/path/to/project', root)) }))
+  await client.connect(
+    new StdioClientTransport({
+      command,
+      args: args.map((arg) => arg.replace('/path/to/globgrep', project).replace('/path/to/project', root)),
+    }),
+  )
   t.after(() => client.close())
   assert.equal((await client.callTool({ name: 'grep', arguments: { pattern: 'TODO' } })).content[0].text, 'src/app.ts')
 })
 
 test('every link between pages leads to a file', () => {
-  const targets = pages.flatMap((page) => Array.from(read(page).matchAll(/\]\(([\w./-]+)[#)]/g), ([, link]) => path.join(project, page, '..', link)))
+  const targets = pages.flatMap((page) =>
+    Array.from(read(page).matchAll(/\]\(([\w./-]+)[#)]/g), ([, link]) => path.join(project, page, '..', link)),
+  )
   assert.ok(targets.length > 0)
-  assert.deepEqual(targets.filter((target) => !fs.existsSync(target)), [])
+  assert.deepEqual(
+    targets.filter((target) => !fs.existsSync(target)),
+    [],
+  )
 })

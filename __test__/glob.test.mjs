@@ -4,7 +4,11 @@ import test from 'node:test'
 import { Workspace } from 'globgrep'
 import { assertFails, filesWithHit, globbed, hits, inProcess, linux, open, posix, tree } from './support/trees.mjs'
 
-const workspace = open(hits('.env a.md app/[lang]/(shop)/p.tsx app/[...slug]/[id].test.ts app/a/q.tsx docs/b.md docs/x/C.md x.c x.h é.txt 😀.txt'))
+const workspace = open(
+  hits(
+    '.env a.md app/[lang]/(shop)/p.tsx app/[...slug]/[id].test.ts app/a/q.tsx docs/b.md docs/x/C.md x.c x.h é.txt 😀.txt',
+  ),
+)
 
 for (const [pattern, expected, options] of [
   ['*', '.env a.md x.c x.h é.txt 😀.txt'],
@@ -32,7 +36,8 @@ for (const [pattern, expected, options] of [
   ['*.md', 'a.md docs/b.md', { path: ['docs', 'a.md', 'x.c'] }],
   ['missing/*', ''],
 ]) {
-  test(`glob ${pattern} ${JSON.stringify(options) ?? ''}`, () => assert.equal(globbed(workspace, pattern, options), expected))
+  test(`glob ${pattern} ${JSON.stringify(options) ?? ''}`, () =>
+    assert.equal(globbed(workspace, pattern, options), expected))
 }
 
 for (const [options, expected] of [
@@ -46,7 +51,8 @@ for (const [options, expected] of [
   [{ path: ['x.c', 'a.md'], type: 'c' }, 'x.c'],
   [{ type: ['c', '.txt'], include: [] }, 'x.c x.h é.txt 😀.txt'],
 ]) {
-  test(`filter ${JSON.stringify(options).replace(workspace.root, '')}`, () => assert.equal(filesWithHit(workspace, options), expected))
+  test(`filter ${JSON.stringify(options).replace(workspace.root, '')}`, () =>
+    assert.equal(filesWithHit(workspace, options), expected))
 }
 
 test('a root whose name looks like a glob is still only a name', () => {
@@ -60,12 +66,14 @@ test('a glob that cannot work says why and where', () => {
   assertFails(() => workspace.globSync('!a/{b'), { code: 'INVALID_GLOB', position: 3 })
   assertFails(() => workspace.globSync('*/../a'), { code: 'INVALID_GLOB', position: 2 })
   assertFails(() => workspace.globSync(''), 'INVALID_GLOB')
-  for (const outside of ['../*', '/etc/*', '{a,../b}', `${workspace.root}2/*`]) assertFails(() => workspace.globSync(outside), 'OUTSIDE_ROOT')
+  for (const outside of ['../*', '/etc/*', '{a,../b}', `${workspace.root}2/*`])
+    assertFails(() => workspace.globSync(outside), 'OUTSIDE_ROOT')
 })
 
 test('newest first, with ties in path order', () => {
   const dated = open(hits('a b/c d e'))
-  for (const [name, time] of Object.entries({ a: 1, 'b/c': 5, d: 9, e: 5 })) fs.utimesSync(`${dated.root}/${name}`, time, time)
+  for (const [name, time] of Object.entries({ a: 1, 'b/c': 5, d: 9, e: 5 }))
+    fs.utimesSync(`${dated.root}/${name}`, time, time)
   assert.equal(globbed(dated, '**', { sort: 'modified' }), 'd b/c e a')
   assert.equal(dated.grepSync('hit', { sort: 'modified', offset: 1, limit: 2 }).text, 'b/c:1:hit\ne:1:hit')
 })
@@ -84,10 +92,20 @@ test('only directories that can hold a match are opened, and any other that cann
   const search = async ({ Workspace: Opened, input }) => {
     if (process.getuid() === 0) process.setuid(65534)
     const opened = new Opened(input)
-    const results = [opened.globSync('src/*'), opened.globSync('*.ts'), opened.grepFilesSync('hit'), opened.grepFilesSync('hit', { path: ['closed/b.ts', 'src/a.ts'] })]
+    const results = [
+      opened.globSync('src/*'),
+      opened.globSync('*.ts'),
+      opened.grepFilesSync('hit'),
+      opened.grepFilesSync('hit', { path: ['closed/b.ts', 'src/a.ts'] }),
+    ]
     return results.map(({ text, skipped }) => [text, skipped.map(({ path }) => path)])
   }
   const results = inProcess(search, root)
   for (const name of locked) fs.chmodSync(`${root}/${name}`, 0o755)
-  assert.deepEqual(results, [['src/a.ts\nsrc/locked.ts', []], ['', []], ['src/a.ts', ['closed', 'src/locked.ts']], ['src/a.ts', ['closed']]])
+  assert.deepEqual(results, [
+    ['src/a.ts\nsrc/locked.ts', []],
+    ['', []],
+    ['src/a.ts', ['closed', 'src/locked.ts']],
+    ['src/a.ts', ['closed']],
+  ])
 })

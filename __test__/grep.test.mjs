@@ -9,8 +9,27 @@ test('a result is plain data with exactly the documented fields', async () => {
   const result = await open({ f: 'a\n😀 hit hit\n', g: Buffer.alloc(20) }).grep('hit', { before: 1 })
   assert.deepEqual(structuredClone(result), {
     text: 'f-1-a\nf:2:😀 hit hit',
-    matches: [{ path: 'f', line: 2, column: 4, text: '😀 hit hit', ranges: [[3, 6], [7, 10]], before: [{ line: 1, text: 'a' }], after: [] }],
-    complete: true, truncated: false, timedOut: false, skipped: [], skippedCount: 0, filesSearched: 1, binaryFiles: 1,
+    matches: [
+      {
+        path: 'f',
+        line: 2,
+        column: 4,
+        text: '😀 hit hit',
+        ranges: [
+          [3, 6],
+          [7, 10],
+        ],
+        before: [{ line: 1, text: 'a' }],
+        after: [],
+      },
+    ],
+    complete: true,
+    truncated: false,
+    timedOut: false,
+    skipped: [],
+    skippedCount: 0,
+    filesSearched: 1,
+    binaryFiles: 1,
   })
 })
 
@@ -33,11 +52,21 @@ for (const [pattern, text, expected, options] of [
   ['(?<=a\\n)b', 'a\nb\nc\nb', ['b'], { multiline: true }],
   ['^', 'a\n', ['a'], { multiline: true }],
 ]) {
-  test(`pattern ${pattern} ${JSON.stringify(options) ?? ''}`, () => assert.deepEqual(lines(text, pattern, options), expected))
+  test(`pattern ${pattern} ${JSON.stringify(options) ?? ''}`, () =>
+    assert.deepEqual(lines(text, pattern, options), expected))
 }
 
-for (const [pattern, position] of [['😀(a', 2], ['(?=a){}[z-a]', 8], ['(a)\\2', 3], ['(a)[\\1]', 4], ['ab\\ncd', 2], ['x|a\\nb', 3], ['a(?=\\n)', 4]]) {
-  test(`the fault in ${pattern} is located`, () => assertFails(() => grep('', pattern), { code: 'INVALID_PATTERN', position }))
+for (const [pattern, position] of [
+  ['😀(a', 2],
+  ['(?=a){}[z-a]', 8],
+  ['(a)\\2', 3],
+  ['(a)[\\1]', 4],
+  ['ab\\ncd', 2],
+  ['x|a\\nb', 3],
+  ['a(?=\\n)', 4],
+]) {
+  test(`the fault in ${pattern} is located`, () =>
+    assertFails(() => grep('', pattern), { code: 'INVALID_PATTERN', position }))
 }
 
 test('a file gives the same result however it was saved', () => {
@@ -45,13 +74,22 @@ test('a file gives the same result however it was saved', () => {
   const crlf = clean.replaceAll('\n', '\r\n')
   const utf16 = Buffer.from(`\uFEFF${crlf}`, 'utf16le')
   const saved = [crlf, `\uFEFF${clean}`, clean.slice(0, -1), utf16, Buffer.from(utf16).swap16()]
-  for (const [pattern, options] of [['^first é$'], ['^$'], ['hit$', { context: 2 }], ['\\r'], ['e\\nl', { multiline: true }], ['e', { invert: true }]]) {
-    for (const content of saved) assert.deepEqual(grep(content, pattern, options), grep(clean, pattern, options), pattern)
+  for (const [pattern, options] of [
+    ['^first é$'],
+    ['^$'],
+    ['hit$', { context: 2 }],
+    ['\\r'],
+    ['e\\nl', { multiline: true }],
+    ['e', { invert: true }],
+  ]) {
+    for (const content of saved)
+      assert.deepEqual(grep(content, pattern, options), grep(clean, pattern, options), pattern)
   }
 })
 
 test('a carriage return that ends no line is text', () => {
-  for (const pattern of ['\\r$', 'hit\\r']) assert.deepEqual(lines('hit\r\r\nhit\r\nhit\r', pattern), ['hit\r', 'hit\r'])
+  for (const pattern of ['\\r$', 'hit\\r'])
+    assert.deepEqual(lines('hit\r\r\nhit\r\nhit\r', pattern), ['hit\r', 'hit\r'])
 })
 
 test('encodings are chosen by label, and a byte order mark wins', () => {
@@ -80,13 +118,26 @@ test('clipping keeps the match, marks the cuts and splits no character', () => {
     assert.deepEqual([text.slice(...ranges[0]), column, clipped.lineLength], ['hit', 41, line.length])
     assert.equal(line.slice(clipped.start, clipped.start + text.length), text)
   }
-  assert.equal(grep('0123456789\naaaahitbbbb\n', 'hit', { maxLineLength: 5, before: 1 }).text, 'f-1-01234…\nf:2:…ahitb…')
+  assert.equal(
+    grep('0123456789\naaaahitbbbb\n', 'hit', { maxLineLength: 5, before: 1 }).text,
+    'f-1-01234…\nf:2:…ahitb…',
+  )
 })
 
 test('multiline matches that share a line are one entry', () => {
   const { matches } = grep('a\nb a\nb\nc\na\nb\n', 'a\\nb\\n?', { multiline: true })
   assert.deepEqual(matches, [
-    { path: 'f', line: 1, endLine: 3, column: 1, text: 'a\nb a\nb', ranges: [[0, 3], [4, 7]] },
+    {
+      path: 'f',
+      line: 1,
+      endLine: 3,
+      column: 1,
+      text: 'a\nb a\nb',
+      ranges: [
+        [0, 3],
+        [4, 7],
+      ],
+    },
     { path: 'f', line: 5, endLine: 6, column: 1, text: 'a\nb', ranges: [[0, 3]] },
   ])
 })
@@ -98,7 +149,9 @@ test('a match past the page or past maxPerFile is marked as context', () => {
 })
 
 test('a limited search stops at the first entry past its page', () => {
-  const { truncated, nextOffset, filesSearched } = open({ a: 'hit', b: 'x', c: 'hit', d: 'hit' }).grepSync('hit', { limit: 1 })
+  const { truncated, nextOffset, filesSearched } = open({ a: 'hit', b: 'x', c: 'hit', d: 'hit' }).grepSync('hit', {
+    limit: 1,
+  })
   assert.deepEqual([truncated, nextOffset, filesSearched], [true, 1, 3])
 })
 

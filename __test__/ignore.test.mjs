@@ -7,30 +7,58 @@ import { Workspace } from 'globgrep'
 import { joined, oneOf, runs, trees } from './support/generate.mjs'
 import { filesWithHit, globbed, hits, open, posix, symlink, tree, write } from './support/trees.mjs'
 
-const env = { ...process.env, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', XDG_CONFIG_HOME: '/nonexistent' }
-const git = (cwd, ...args) => execFileSync('git', ['-c', 'core.ignoreCase=false', ...args], { cwd, env, encoding: 'utf8', stdio: 'pipe' })
+const env = {
+  ...process.env,
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_NOSYSTEM: '1',
+  XDG_CONFIG_HOME: '/nonexistent',
+}
+const git = (cwd, ...args) =>
+  execFileSync('git', ['-c', 'core.ignoreCase=false', ...args], { cwd, env, encoding: 'utf8', stdio: 'pipe' })
 
 test('ignore rules select the files that git does', posix, () => {
-  const segment = oneOf([...String.raw`a b sub x.c y.h * * ** *.c x.* ?.h [ab] [!a] [a-c]* [[:alpha:]].c {a,b} ? ?? é \#n \!m [x *b *.[ch] s*b`.split(' '), 'sp\\ ', 'x.c '])
-  const rule = fc.tuple(oneOf(['', '', '', '!', '!', '/', '!/', '#']), joined(segment, 3, '/', 1), oneOf(['', '', '/'])).map((parts) => parts.join(''))
+  const segment = oneOf([
+    ...String.raw`a b sub x.c y.h * * ** *.c x.* ?.h [ab] [!a] [a-c]* [[:alpha:]].c {a,b} ? ?? é \#n \!m [x *b *.[ch] s*b`.split(
+      ' ',
+    ),
+    'sp\\ ',
+    'x.c ',
+  ])
+  const rule = fc
+    .tuple(oneOf(['', '', '', '!', '!', '/', '!/', '#']), joined(segment, 3, '/', 1), oneOf(['', '', '/']))
+    .map((parts) => parts.join(''))
   const shortRule = fc.tuple(oneOf(['', '', '!']), segment).map((parts) => parts.join(''))
-  const file = fc.tuple(oneOf(['', '\uFEFF']), fc.array(fc.oneof(rule, shortRule), { maxLength: 4 }), oneOf(['\n', '\r\n'])).map(([mark, rules, end]) => mark + rules.join(end))
+  const file = fc
+    .tuple(oneOf(['', '\uFEFF']), fc.array(fc.oneof(rule, shortRule), { maxLength: 4 }), oneOf(['\n', '\r\n']))
+    .map(([mark, rules, end]) => mark + rules.join(end))
   const names = ['x.c', 'y.h', 'c', 'é', '#n', '!m', '{a,b}', '[x', 'sp ']
   const template = tree()
   git(template, 'init', '--template=')
-  const property = fc.property(trees('a b sub', names, fc.constant(''), 25), file, file, file, (files, top, nested, exclude) => {
-    const root = tree({ ...files, '.gitignore': top, 'a/.gitignore': nested, '.git/info/exclude': exclude })
-    fs.cpSync(`${template}/.git`, `${root}/.git`, { recursive: true })
-    const expected = git(root, 'ls-files', '-z', '--others', '--exclude-standard').split('\0').filter(Boolean).sort()
-    assert.deepEqual(new Workspace(root).globSync('**').paths.sort(), expected)
-    const below = expected.filter((path) => path.startsWith('a/')).map((path) => path.slice(2))
-    if (below.length > 0) assert.deepEqual(new Workspace(`${root}/a`).globSync('**').paths.sort(), below)
-  })
+  const property = fc.property(
+    trees('a b sub', names, fc.constant(''), 25),
+    file,
+    file,
+    file,
+    (files, top, nested, exclude) => {
+      const root = tree({ ...files, '.gitignore': top, 'a/.gitignore': nested, '.git/info/exclude': exclude })
+      fs.cpSync(`${template}/.git`, `${root}/.git`, { recursive: true })
+      const expected = git(root, 'ls-files', '-z', '--others', '--exclude-standard').split('\0').filter(Boolean).sort()
+      assert.deepEqual(new Workspace(root).globSync('**').paths.sort(), expected)
+      const below = expected.filter((path) => path.startsWith('a/')).map((path) => path.slice(2))
+      if (below.length > 0) assert.deepEqual(new Workspace(`${root}/a`).globSync('**').paths.sort(), below)
+    },
+  )
   fc.assert(property, runs(200))
 })
 
 test('the kind of ignore file outranks its depth, and only git reads braces literally', () => {
-  const entries = { ...hits('d/a d/b d/c d/e'), 'd/.gitignore': 'a\n!b\n', '.ignore': '!a\n{b,c}\n', '.rgignore': '!c\n', '.myignore': 'a\n' }
+  const entries = {
+    ...hits('d/a d/b d/c d/e'),
+    'd/.gitignore': 'a\n!b\n',
+    '.ignore': '!a\n{b,c}\n',
+    '.rgignore': '!c\n',
+    '.myignore': 'a\n',
+  }
   assert.equal(filesWithHit(open(entries)), 'd/a d/c d/e')
   assert.equal(filesWithHit(open(entries, { ignoreFiles: ['.myignore'], ignoreRules: ['c', 'e'] })), 'd/c')
 })
@@ -61,7 +89,10 @@ test('naming overrides hiding, for what is named and nothing else', () => {
     '.gitignore': 'dep/\ndist/\n*.log\n',
     'dep/p/.gitignore': '*.tmp\n',
   })
-  assert.equal(filesWithHit(workspace, { path: ['dep/p', 'b.log', '.git'] }), '.git/HEAD b.log dep/p/dist/i.js dep/p/i.ts')
+  assert.equal(
+    filesWithHit(workspace, { path: ['dep/p', 'b.log', '.git'] }),
+    '.git/HEAD b.log dep/p/dist/i.js dep/p/i.ts',
+  )
   assert.equal(filesWithHit(workspace, { path: ['.', 'dep/q'], includeHidden: false }), 'a.ts dep/q/j.ts')
   assert.equal(filesWithHit(workspace, { path: '.github', includeHidden: false }), '.github/ci.yml')
   assert.equal(globbed(workspace, ['**/*.ts', 'dep/p/**/*.js']), 'a.ts dep/p/dist/i.js')

@@ -15,18 +15,19 @@ test('the shipped types accept right calls and refuse wrong ones', () => {
 
 test('nothing is exported by accident', async () => {
   const names = async (entry) => Object.keys(await import(entry)).join(' ')
-  assert.deepEqual(await Promise.all(['globgrep', 'globgrep/agent', 'globgrep/compat', 'globgrep/openclaw'].map(names)), [
-    'SearchError Tools Workspace secretFiles',
-    'agentTools',
-    'discoverSources searchTools',
-    'default',
-  ])
+  assert.deepEqual(
+    await Promise.all(['globgrep', 'globgrep/agent', 'globgrep/compat', 'globgrep/openclaw'].map(names)),
+    ['SearchError Tools Workspace secretFiles', 'agentTools', 'discoverSources searchTools', 'default'],
+  )
   await assert.rejects(import('globgrep/dist/addon.cjs'), { code: 'ERR_PACKAGE_PATH_NOT_EXPORTED' })
 
   const { Tools, Workspace } = await import('globgrep')
   const members = (Class) => Object.getOwnPropertyNames(Class.prototype).slice(1).join(' ')
   assert.equal(members(Tools), 'grep glob')
-  assert.equal(members(Workspace), 'grep grepSync grepFiles grepFilesSync grepCounts grepCountsSync glob globSync warm cacheInfo close')
+  assert.equal(
+    members(Workspace),
+    'grep grepSync grepFiles grepFilesSync grepCounts grepCountsSync glob globSync warm cacheInfo close',
+  )
 })
 
 test('require gives the same classes as import', async () => {
@@ -34,7 +35,9 @@ test('require gives the same classes as import', async () => {
 })
 
 test('every entry point throws the one SearchError', async () => {
-  const [{ SearchError }, { agentTools }, { discoverSources }] = await Promise.all(['globgrep', 'globgrep/agent', 'globgrep/compat'].map((entry) => import(entry)))
+  const [{ SearchError }, { agentTools }, { discoverSources }] = await Promise.all(
+    ['globgrep', 'globgrep/agent', 'globgrep/compat'].map((entry) => import(entry)),
+  )
   assert.throws(() => agentTools('.', { unknown: 1 }), SearchError)
   assert.throws(() => discoverSources('.', '*', { unknown: 1 }), SearchError)
 })
@@ -42,5 +45,8 @@ test('every entry point throws the one SearchError', async () => {
 test('no shipped JavaScript mentions child_process', () => {
   const files = fs.readdirSync(`${project}/dist`, { recursive: true }).filter((name) => /\.c?js$/.test(name))
   assert.ok(files.includes('addon.cjs'))
-  assert.deepEqual(files.filter((name) => fs.readFileSync(`${project}/dist/${name}`, 'utf8').includes('child_process')), [])
+  assert.deepEqual(
+    files.filter((name) => fs.readFileSync(`${project}/dist/${name}`, 'utf8').includes('child_process')),
+    [],
+  )
 })

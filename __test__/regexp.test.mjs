@@ -49,16 +49,30 @@ for (const [name, patterns] of Object.entries({ 'well-formed patterns': wellForm
 test('a RegExp with the i flag selects the same lines', () => {
   const plain = lines.map((line) => line.replace(/[\r\uFEFF]/g, ''))
   const workspace = new Workspace(tree({ f: `${plain.join('\n')}\n` }))
-  const property = fc.property(wellFormed.filter((source) => hasOneName(source) && compile(source)), (source) => {
-    const regex = new RegExp(source, 'i')
-    assert.deepEqual(workspace.grepSync(regex).matches.map(({ text }) => text), plain.filter((line) => regex.test(line)))
-  })
+  const property = fc.property(
+    wellFormed.filter((source) => hasOneName(source) && compile(source)),
+    (source) => {
+      const regex = new RegExp(source, 'i')
+      assert.deepEqual(
+        workspace.grepSync(regex).matches.map(({ text }) => text),
+        plain.filter((line) => regex.test(line)),
+      )
+    },
+  )
   fc.assert(property, runs(700))
 })
 
 test('characters outside the BMP are found by any spelling, and count as one', () => {
   const emoji = tree({ f: 'a😀b\nab\n𝒳' })
-  for (const source of ['😀', '\\uD83D\\uDE00', '[😀x]', '[\\uD800-\\uDBFF][\\uDC00-\\uDFFF]', '[\\u0080-\\uFFFF]', '\uD83D', '[^\\x00-\\x7F]']) {
+  for (const source of [
+    '😀',
+    '\\uD83D\\uDE00',
+    '[😀x]',
+    '[\\uD800-\\uDBFF][\\uDC00-\\uDFFF]',
+    '[\\u0080-\\uFFFF]',
+    '\uD83D',
+    '[^\\x00-\\x7F]',
+  ]) {
     assert.deepEqual(new Tools(emoji).grep(source), stageGrep(emoji, source), source)
   }
   assert.deepEqual(new Tools(emoji).grep('^a.b$'), { content: 'f:1:a😀b' })
@@ -74,5 +88,6 @@ test('backreferences keep their meaning in lookbehinds, loops and atomic lookahe
 test('bytes that are not UTF-8 read as Node reads them', () => {
   const bytes = fc.uint8Array({ maxLength: 12 }).map((all) => Buffer.concat([Buffer.from('hit'), all]))
   const files = tree(Object.fromEntries(fc.sample(bytes, { seed: 3, numRuns: 200 }).entries()))
-  for (const source of ['hit', 'hit\\uFFFD', '\\uFFFD$', '^']) assert.deepEqual(new Tools(files).grep(source), stageGrep(files, source))
+  for (const source of ['hit', 'hit\\uFFFD', '\\uFFFD$', '^'])
+    assert.deepEqual(new Tools(files).grep(source), stageGrep(files, source))
 })

@@ -10,13 +10,28 @@ import { joined, oneOf, regexes, runs } from './support/generate.mjs'
 import { inProcess, tree } from './support/trees.mjs'
 
 const line = joined(oneOf([...'aabbcAB1 _-.é', 'abc', 'É', '😀']), 6)
-const texts = fc.sample(joined(line.map((text) => `${text}\n`), 25), { seed: 5, numRuns: 6 })
-const root = tree(Object.fromEntries(['a/x.py', 'a-b.rs', 'a.py', 'b/c/d.js', 'b/e.py', 'z'].map((name, index) => [name, texts[index]])))
+const texts = fc.sample(
+  joined(
+    line.map((text) => `${text}\n`),
+    25,
+  ),
+  { seed: 5, numRuns: 6 },
+)
+const root = tree(
+  Object.fromEntries(
+    ['a/x.py', 'a-b.rs', 'a.py', 'b/c/d.js', 'b/e.py', 'z'].map((name, index) => [name, texts[index]]),
+  ),
+)
 const workspace = new Workspace(root)
 
 function ripgrep(args, cwd = root) {
   const common = ['--no-config', '--sort=path', '--no-heading', '-H', '--path-separator=/']
-  const { stdout, stderr } = spawnSync(rgPath, [...common, ...args], { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'], maxBuffer: 1 << 28 })
+  const { stdout, stderr } = spawnSync(rgPath, [...common, ...args], {
+    cwd,
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'pipe'],
+    maxBuffer: 1 << 28,
+  })
   assert.equal(stderr, '')
   return stdout.replace(/\n$/, '')
 }
@@ -34,7 +49,14 @@ const options = fc.record({
 })
 
 function flags({ ignoreCase, invert, whole, before, after, type }) {
-  return [ignoreCase && '-i', invert && '-v', whole && `--${whole}-regexp`, before && `-B${before}`, after && `-A${after}`, type && `-t${type}`].filter(Boolean)
+  return [
+    ignoreCase && '-i',
+    invert && '-v',
+    whole && `--${whole}-regexp`,
+    before && `-B${before}`,
+    after && `-A${after}`,
+    type && `-t${type}`,
+  ].filter(Boolean)
 }
 
 test('lines, context, files and counts are what ripgrep prints', () => {
@@ -57,7 +79,9 @@ test('long runs of rare characters are found wherever they lie', () => {
 
 test('ranges are the matches that ripgrep finds', () => {
   const property = fc.property(patterns, (pattern) => {
-    const parts = workspace.grepSync(pattern).matches.flatMap(({ path, text, ranges }) => ranges.map((range) => `${path}:${text.slice(...range)}`))
+    const parts = workspace
+      .grepSync(pattern)
+      .matches.flatMap(({ path, text, ranges }) => ranges.map((range) => `${path}:${text.slice(...range)}`))
     const nonEmpty = (all) => all.filter((part) => part && !part.endsWith(':'))
     assert.deepEqual(nonEmpty(parts), nonEmpty(ripgrep(['-o', '-e', pattern]).split('\n')))
   })
@@ -65,10 +89,17 @@ test('ranges are the matches that ripgrep finds', () => {
 })
 
 test('multiline matches touch the lines that ripgrep prints', () => {
-  const spanning = fc.tuple(oneOf(atoms), oneOf(String.raw`\n \n+ \s+ .*\n.* (?s:.){3} $\n^`), oneOf([...atoms.split(' '), '']))
+  const spanning = fc.tuple(
+    oneOf(atoms),
+    oneOf(String.raw`\n \n+ \s+ .*\n.* (?s:.){3} $\n^`),
+    oneOf([...atoms.split(' '), '']),
+  )
   const property = fc.property(spanning, fc.nat(2), (parts, context) => {
     const pattern = parts.join('')
-    assert.equal(workspace.grepSync(pattern, { multiline: true, context }).text, ripgrep(['-nU', `-C${context}`, '-e', pattern]))
+    assert.equal(
+      workspace.grepSync(pattern, { multiline: true, context }).text,
+      ripgrep(['-nU', `-C${context}`, '-e', pattern]),
+    )
   })
   fc.assert(property, runs(150))
 })
@@ -85,36 +116,65 @@ test('lookaround and backreferences select the lines that PCRE2 does', () => {
 test('context is the same across the edges of the read buffer, with LF and CRLF', () => {
   const lines = Array.from({ length: 40_000 }, (_, index) => `${index} ${index % 613 === 0 ? 'hit' : 'other text'}`)
   const [clean, crlf] = ['\n', '\r\n'].map((ending) => tree({ f: lines.join(ending) }))
-  for (const [pattern, context] of [['hit', 300], ['h.t$', 2], ['^39999', 30_000], ['^0 ', 30_000]]) {
+  for (const [pattern, context] of [
+    ['hit', 300],
+    ['h.t$', 2],
+    ['^39999', 30_000],
+    ['^0 ', 30_000],
+  ]) {
     const expected = ripgrep(['-n', `-C${context}`, pattern], clean)
-    for (const saved of [clean, crlf]) assert.ok(new Workspace(saved).grepSync(pattern, { context }).text === expected, pattern)
+    for (const saved of [clean, crlf])
+      assert.ok(new Workspace(saved).grepSync(pattern, { context }).text === expected, pattern)
   }
 })
 
 test('the pages of a search, joined, equal the whole', () => {
-  const methods = oneOf([['grepSync', 'matches'], ['grepFilesSync', 'files'], ['grepCountsSync', 'counts']])
-  const property = fc.property(patterns, options, methods, oneOf('path modified'), fc.integer({ min: 1, max: 9 }), (pattern, chosen, [method, key], sort, limit) => {
-    const entries = []
-    for (let offset = 0; offset !== undefined; ) {
-      const page = workspace[method](pattern, { ...chosen, sort, offset, limit })
-      assert.ok(page[key].length === limit || !page.truncated)
-      entries.push(...page[key])
-      offset = page.nextOffset
-    }
-    assert.deepEqual(entries, workspace[method](pattern, { ...chosen, sort })[key])
-  })
+  const methods = oneOf([
+    ['grepSync', 'matches'],
+    ['grepFilesSync', 'files'],
+    ['grepCountsSync', 'counts'],
+  ])
+  const property = fc.property(
+    patterns,
+    options,
+    methods,
+    oneOf('path modified'),
+    fc.integer({ min: 1, max: 9 }),
+    (pattern, chosen, [method, key], sort, limit) => {
+      const entries = []
+      for (let offset = 0; offset !== undefined;) {
+        const page = workspace[method](pattern, { ...chosen, sort, offset, limit })
+        assert.ok(page[key].length === limit || !page.truncated)
+        entries.push(...page[key])
+        offset = page.nextOffset
+      }
+      assert.deepEqual(entries, workspace[method](pattern, { ...chosen, sort })[key])
+    },
+  )
   fc.assert(property, runs(60))
 })
 
 test('the thread count changes no byte of a result', () => {
-  const files = Array.from({ length: 1500 }, (_, index) => [`d${index % 13}/e${index % 5}/f${index}`, texts[index % 6].repeat(index % 211 === 0 ? 3000 : 1)])
+  const files = Array.from({ length: 1500 }, (_, index) => [
+    `d${index % 13}/e${index % 5}/f${index}`,
+    texts[index % 6].repeat(index % 211 === 0 ? 3000 : 1),
+  ])
   const search = async ({ Workspace: Opened, require, input }) => {
     const opened = new Opened(input)
-    const results = [opened.grepSync('abc', { context: 1 }), await opened.grep('a', { offset: 30_000, limit: 500 }), await opened.glob('**', { entries: 'all' })]
-    return results.map((result) => [result.text.length > 0, require('node:crypto').createHash('sha1').update(JSON.stringify(result)).digest('hex')])
+    const results = [
+      opened.grepSync('abc', { context: 1 }),
+      await opened.grep('a', { offset: 30_000, limit: 500 }),
+      await opened.glob('**', { entries: 'all' }),
+    ]
+    return results.map((result) => [
+      result.text.length > 0,
+      require('node:crypto').createHash('sha1').update(JSON.stringify(result)).digest('hex'),
+    ])
   }
   const large = tree(Object.fromEntries(files))
-  const [one, ...others] = ['1', '2', '7'].map((threads) => inProcess(search, large, { env: { GLOBGREP_THREADS: threads } }))
+  const [one, ...others] = ['1', '2', '7'].map((threads) =>
+    inProcess(search, large, { env: { GLOBGREP_THREADS: threads } }),
+  )
   assert.ok(one.every(([hasText]) => hasText))
   for (const other of others) assert.deepEqual(other, one)
 })

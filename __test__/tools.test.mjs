@@ -11,11 +11,18 @@ function program(...args) {
   const temporary = tree()
   const options = { cwd: project, encoding: 'utf8', env: { ...process.env, TMPDIR: temporary, TSX_DISABLE_CACHE: '1' } }
   const result = spawnSync(process.execPath, ['--import', 'tsx', 'program.ts', ...args], options)
-  assert.deepEqual(fs.readdirSync(temporary).filter((name) => !name.startsWith('tsx')), [], 'the sandbox is removed')
+  assert.deepEqual(
+    fs.readdirSync(temporary).filter((name) => !name.startsWith('tsx')),
+    [],
+    'the sandbox is removed',
+  )
   return result
 }
 
-for (const [command, prefix] of [['grep', ''], ['glob', 'glob-']]) {
+for (const [command, prefix] of [
+  ['grep', ''],
+  ['glob', 'glob-'],
+]) {
   test(`the program prints the expected line for the ${command} fixture`, () => {
     const expected = JSON.parse(fs.readFileSync(`${project}/fixtures/${prefix}expected.json`, 'utf8'))
     assert.equal(program(command, `fixtures/${prefix}case.json`).stdout, `${JSON.stringify(expected)}\n`)
@@ -25,11 +32,17 @@ for (const [command, prefix] of [['grep', ''], ['glob', 'glob-']]) {
 test('the program reads a case file however it was saved', () => {
   const json = '\uFEFF{"files": {"a": "é"},\r\n"pattern": "é"}'
   const root = tree({ utf8: json, utf16: Buffer.from(json, 'utf16le') })
-  for (const name of ['utf8', 'utf16']) assert.equal(program('grep', path.join(root, name)).stdout, '{"content":"a:1:é"}\n')
+  for (const name of ['utf8', 'utf16'])
+    assert.equal(program('grep', path.join(root, name)).stdout, '{"content":"a:1:é"}\n')
 })
 
 test('a malformed case gives one line and a failure', () => {
-  const cases = { syntax: '{\n"files":\n', shape: '[]', escape: '{"files":{"../x":""},"pattern":""}', text: '{"files":{"a":1},"pattern":""}' }
+  const cases = {
+    syntax: '{\n"files":\n',
+    shape: '[]',
+    escape: '{"files":{"../x":""},"pattern":""}',
+    text: '{"files":{"a":1},"pattern":""}',
+  }
   const root = tree(cases)
   for (const name of [...Object.keys(cases), 'missing']) {
     const { status, stdout, stderr } = program('grep', path.join(root, name))
@@ -55,7 +68,8 @@ test('lines that straddle the read buffer keep their text and numbers', () => {
   const line = (index) => `${'é'.repeat(index % 97)} ${index % 1000 === 0 ? 'hit'.repeat(index) : index}`
   const exact = 'x\n'.repeat(65_536)
   const root = tree({ big: Array.from({ length: 70_000 }, (_, index) => line(index)).join('\n'), exact })
-  for (const pattern of ['hit', '7$', '^$', ' (\\d)\\1+$']) assert.ok(new Tools(root).grep(pattern).content === stageGrep(root, pattern).content, pattern)
+  for (const pattern of ['hit', '7$', '^$', ' (\\d)\\1+$'])
+    assert.ok(new Tools(root).grep(pattern).content === stageGrep(root, pattern).content, pattern)
 })
 
 test('a sandbox object decides about every path', () => {
@@ -66,7 +80,10 @@ test('a sandbox object decides about every path', () => {
   }
   const tools = new Tools({ resolve })
   assert.deepEqual(tools.grep('hit', 'open'), { content: 'open/a:1:hit' })
-  assert.deepEqual(tools.grep('hit', 'closed'), { content: 'The sandbox refused the path "closed": not that one', isError: true })
+  assert.deepEqual(tools.grep('hit', 'closed'), {
+    content: 'The sandbox refused the path "closed": not that one',
+    isError: true,
+  })
   assert.equal(tools.glob('*', 'nothing').isError, true)
 })
 
@@ -103,7 +120,10 @@ test('an incomplete search gives its cause, then its matches', () => {
     content: '1 path could not be searched: "b" (too-complex).\na:1:xx\nc:1:xx',
     isError: true,
   })
-  assert.deepEqual(new Tools(root, { timeoutMs: 0 }).grep('x'), { content: 'The search timed out before it finished.', isError: true })
+  assert.deepEqual(new Tools(root, { timeoutMs: 0 }).grep('x'), {
+    content: 'The search timed out before it finished.',
+    isError: true,
+  })
 })
 
 test('skipIgnored and deny narrow what Tools sees', () => {

@@ -1,12 +1,17 @@
 // Timing, agreement and reporting.
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
-export const geometricMean = (values) => Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length)
+export const geometricMean = (values) =>
+  Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length)
 
 /** A result's lines, free of order and of the "\r" that ripgrep keeps. */
 function comparable(result) {
   const lines = Array.isArray(result) ? result : result.split('\n')
-  return lines.filter(Boolean).map((line) => line.replace(/\r$/, '')).sort().join('\n')
+  return lines
+    .filter(Boolean)
+    .map((line) => line.replace(/\r$/, ''))
+    .sort()
+    .join('\n')
 }
 
 /**
@@ -68,14 +73,21 @@ export class Report {
 
 /** How many times as fast `ours` is as `theirs`, over the rows that have both. */
 export function speedup(rows, ours, theirs) {
-  return geometricMean(Object.values(rows).filter((row) => ours in row && theirs in row).map((row) => row[theirs] / row[ours]))
+  return geometricMean(
+    Object.values(rows)
+      .filter((row) => ours in row && theirs in row)
+      .map((row) => row[theirs] / row[ours]),
+  )
 }
 
 /** `pairs` maps a label to an adapter's call and the `Workspace` call beneath it. */
 export async function reportOverhead(report, title, pairs) {
   const rows = {}
   for (const [label, [adapter, beneath]] of Object.entries(pairs)) {
-    rows[label] = await race({ adapter: async () => void (await adapter()), Workspace: async () => void (await beneath()) }, { rounds: 9 })
+    rows[label] = await race(
+      { adapter: async () => void (await adapter()), Workspace: async () => void (await beneath()) },
+      { rounds: 9 },
+    )
   }
   report.table(title, rows)
   const used = Object.values(rows).map((row) => (100 * (row.adapter - row.Workspace)) / Math.max(1, row.Workspace / 10))

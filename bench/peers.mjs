@@ -36,7 +36,9 @@ export async function indexedByFff(root) {
   unwrap(await finder.waitForIndexReady(120_000))
   const grep = (pattern) => {
     const mode = /[\\|]/.test(pattern) ? 'regex' : 'plain'
-    const { items } = unwrap(finder.grep(pattern, { mode, smartCase: false, pageSize: 1e6, maxMatchesPerFile: 1e6, maxFileSize: 1e9 }))
+    const { items } = unwrap(
+      finder.grep(pattern, { mode, smartCase: false, pageSize: 1e6, maxMatchesPerFile: 1e6, maxFileSize: 1e9 }),
+    )
     return items.map(({ relativePath, lineNumber, lineContent }) => `${relativePath}:${lineNumber}:${lineContent}`)
   }
   return { grep, close: () => finder.destroy() }

@@ -11,5 +11,7 @@ const expected = {
 }
 
 for (const [example, output] of Object.entries(expected)) {
-  test(example, () => assert.equal(execFileSync(process.execPath, ['--import', 'tsx', example], { encoding: 'utf8' }), output))
+  test(example, () =>
+    assert.equal(execFileSync(process.execPath, ['--import', 'tsx', example], { encoding: 'utf8' }), output),
+  )
 }

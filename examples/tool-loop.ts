@@ -5,7 +5,11 @@ import { agentTools } from 'globgrep/agent'
 type Turn = { tool: string; input: unknown } | { answer: string }
 
 const tools = Object.values(agentTools(import.meta.dirname))
-const definitions = tools.map(({ name, description, inputSchema }) => ({ name, description, input_schema: inputSchema }))
+const definitions = tools.map(({ name, description, inputSchema }) => ({
+  name,
+  description,
+  input_schema: inputSchema,
+}))
 
 function model(_tools: typeof definitions, results: string[]): Turn {
   return results[0] ? { answer: results[0] } : { tool: 'grep', input: { pattern: '^type Turn', output_mode: 'count' } }

@@ -9,13 +9,20 @@ const bundled = { ...common, bundle: true, format: 'esm', packages: 'external' }
 /** The other entry points take the classes from the main one, so that `instanceof` works across them. */
 const sharedClasses = {
   name: 'shared classes',
-  setup: ({ onResolve }) => onResolve({ filter: /^\.\.?\/(index|error)\.js$/ }, () => ({ path: '../index.js', external: true })),
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\.?\/(index|error)\.js$/ }, () => ({ path: '../index.js', external: true })),
 }
 const adapters = { ...bundled, plugins: [sharedClasses] }
 
 rmSync('dist', { recursive: true, force: true })
 await Promise.all([
-  build({ ...common, entryPoints: ['src/js/core/addon.cts'], outbase: 'src/js/core', format: 'cjs', outExtension: { '.js': '.cjs' } }),
+  build({
+    ...common,
+    entryPoints: ['src/js/core/addon.cts'],
+    outbase: 'src/js/core',
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+  }),
   build({ ...bundled, entryPoints: ['src/js/index.ts'], external: ['./addon.cjs'] }),
   build({ ...adapters, entryPoints: ['agent', 'compat', 'openclaw'].map((name) => `src/js/${name}/index.ts`) }),
   // Split, so that only the server loads the MCP SDK.

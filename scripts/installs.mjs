@@ -50,7 +50,10 @@ for (const major of [20, 22, 24]) {
     assertAnswers(`${bin}/node`, `${cwd}/program.mjs`)
     const required = `process.versions.node.split('.')[0] + ' ' + new (require('globgrep').Tools)(process.argv[1]).glob('*').content`
     assert.equal(run('node', ['-p', required, tree], { cwd, env }), `${major} notes.txt\n`)
-    assert.equal(run(`${cwd}/node_modules/.bin/globgrep`, ['grep', 'needle'], { cwd: tree, env }), 'notes.txt:2:needle\n')
+    assert.equal(
+      run(`${cwd}/node_modules/.bin/globgrep`, ['grep', 'needle'], { cwd: tree, env }),
+      'notes.txt:2:needle\n',
+    )
   })
 }
 
@@ -64,13 +67,27 @@ function bunPackage() {
   return `@oven/bun-${process.platform}-${process.arch === 'arm64' ? 'aarch64' : process.arch}`
 }
 
-for (const [format, extension] of [['esm', 'mjs'], ['cjs', 'cjs']]) {
+for (const [format, extension] of [
+  ['esm', 'mjs'],
+  ['cjs', 'cjs'],
+]) {
   test(`bundled by esbuild as ${format}`, () => {
     const cwd = userProject(`source-${format}`, fromTarball)
     const outfile = `${scratch}/bundle-${format}/program.${extension}`
     // An ES module has no `require`, and only that loads an addon.
-    const js = format === 'esm' ? "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url)" : ''
-    buildSync({ entryPoints: [`${cwd}/program.mjs`], outfile, format, bundle: true, platform: 'node', loader: { '.node': 'copy' }, banner: { js } })
+    const js =
+      format === 'esm'
+        ? "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url)"
+        : ''
+    buildSync({
+      entryPoints: [`${cwd}/program.mjs`],
+      outfile,
+      format,
+      bundle: true,
+      platform: 'node',
+      loader: { '.node': 'copy' },
+      banner: { js },
+    })
     rmSync(cwd, { recursive: true })
     assertAnswers(process.execPath, outfile)
   })

@@ -20,7 +20,14 @@ const inspected = JSON.parse(run('openclaw', ['plugins', 'inspect', 'search-file
 const gateway = spawn('openclaw', ['gateway', 'run', '--bind', 'loopback', '--port', PORT], { stdio: ['ignore', 2, 2] })
 const exited = once(gateway, 'exit')
 try {
-  for (let seconds = 0; !(await fetch(`${url}/readyz`).then(({ ok }) => ok, () => false)); seconds++) {
+  for (
+    let seconds = 0;
+    !(await fetch(`${url}/readyz`).then(
+      ({ ok }) => ok,
+      () => false,
+    ));
+    seconds++
+  ) {
     if (seconds === 240 || gateway.exitCode !== null) throw new Error('The gateway did not start')
     await sleep(1000)
   }

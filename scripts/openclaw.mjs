@@ -7,7 +7,9 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { cleanEnv, nodeBin, pack, project, run, scratchDirectory } from './support.mjs'
 
 const scratch = scratchDirectory()
-const [home, state, workspace, outside, host] = ['home', 'state', 'workspace', 'outside', 'host'].map((name) => `${scratch}/${name}`)
+const [home, state, workspace, outside, host] = ['home', 'state', 'workspace', 'outside', 'host'].map(
+  (name) => `${scratch}/${name}`,
+)
 for (const directory of [home, state, workspace, outside, host]) mkdirSync(directory)
 writeFileSync(`${workspace}/notes.txt`, 'first\nneedle\n')
 writeFileSync(`${outside}/secret.txt`, 'needle\n')
@@ -25,11 +27,26 @@ const config = {
 writeFileSync(`${state}/openclaw.json`, JSON.stringify(config), { mode: 0o600 })
 
 const PATH = `${host}/node_modules/.bin:${nodeBin(scratch, 24)}:${process.env.PATH}`
-run('npm', ['install', '--silent', '--ignore-scripts', '--prefix', host, 'openclaw@2026.9.6'], { env: { ...cleanEnv, PATH } })
+run('npm', ['install', '--silent', '--ignore-scripts', '--prefix', host, 'openclaw@2026.9.6'], {
+  env: { ...cleanEnv, PATH },
+})
 
-const quiet = ['NO_AUTO_UPDATE', 'DISABLE_BONJOUR', 'SKIP_CHANNELS', 'SKIP_CRON', 'NO_RESPAWN'].map((name) => [`OPENCLAW_${name}`, '1'])
-const env = { ...cleanEnv, ...Object.fromEntries(quiet), DO_NOT_TRACK: '1', PATH, HOME: home, OPENCLAW_STATE_DIR: state }
-run('openclaw', ['plugins', 'install', `npm-pack:${pack(scratch)}`, '--force', '--accept-capabilities'], { env, cwd: scratch })
+const quiet = ['NO_AUTO_UPDATE', 'DISABLE_BONJOUR', 'SKIP_CHANNELS', 'SKIP_CRON', 'NO_RESPAWN'].map((name) => [
+  `OPENCLAW_${name}`,
+  '1',
+])
+const env = {
+  ...cleanEnv,
+  ...Object.fromEntries(quiet),
+  DO_NOT_TRACK: '1',
+  PATH,
+  HOME: home,
+  OPENCLAW_STATE_DIR: state,
+}
+run('openclaw', ['plugins', 'install', `npm-pack:${pack(scratch)}`, '--force', '--accept-capabilities'], {
+  env,
+  cwd: scratch,
+})
 console.log('Installed the packed plugin.')
 
 const namespace = process.getuid() === 0 ? ['--net'] : ['--net', '--map-root-user']
@@ -37,11 +54,18 @@ const gateway = ['node', `${project}/scripts/openclaw-gateway.mjs`, token, works
 const { inspected, audit, calls } = JSON.parse(run('unshare', [...namespace, ...gateway], { env, cwd: scratch }))
 
 assert.deepEqual([inspected.plugin.status, inspected.diagnostics], ['loaded', []])
-assert.deepEqual(calls.search.body.result.details.matches, [{ path: 'notes.txt', line: 2, text: 'needle', before: [{ line: 1, text: 'first' }] }])
+assert.deepEqual(calls.search.body.result.details.matches, [
+  { path: 'notes.txt', line: 2, text: 'needle', before: [{ line: 1, text: 'first' }] },
+])
 assert.deepEqual(calls.glob.body.result.details.files, ['notes.txt'])
 console.log('Both tools answer on /tools/invoke.')
 assert.deepEqual([calls.outside.status, calls.blank.status], [403, 400])
 assert.match(calls.blank.body.error.message, /patterns/)
 console.log('A root outside the workspace gives 403, and a blank pattern 400.')
-assert.deepEqual(audit.findings.filter((finding) => /globgrep|search-files-tools|code_safety/.test(JSON.stringify(finding))), [])
-console.log(`The deep audit says nothing about the plugin. Its findings: ${audit.findings.map(({ checkId }) => checkId).join(', ')}`)
+assert.deepEqual(
+  audit.findings.filter((finding) => /globgrep|search-files-tools|code_safety/.test(JSON.stringify(finding))),
+  [],
+)
+console.log(
+  `The deep audit says nothing about the plugin. Its findings: ${audit.findings.map(({ checkId }) => checkId).join(', ')}`,
+)

@@ -19,7 +19,8 @@ const pick = (items) => items[below(items.length)]
 
 function fill(directory) {
   fs.mkdirSync(`${root}/${directory}`)
-  for (let file = 0; file < 10; file++) fs.writeFileSync(`${root}/${directory}/f${file}.txt`, `${'some text\n'.repeat(100)}word${below(1000)}\n`)
+  for (let file = 0; file < 10; file++)
+    fs.writeFileSync(`${root}/${directory}/f${file}.txt`, `${'some text\n'.repeat(100)}word${below(1000)}\n`)
 }
 
 // Only three directories change, so that the others grow old enough to be cached.
@@ -33,7 +34,11 @@ for (let directory = 0; directory < DIRECTORIES; directory++) fill(`d${directory
 fs.writeFileSync(`${root}/fixed.txt`, 'needle\n')
 
 const workspaces = MODES.map((cache) => new Workspace(root, { cache }))
-const fails = (call, name) => call.then(() => 'finished first', (error) => assert.equal(error.code ?? error.name, name))
+const fails = (call, name) =>
+  call.then(
+    () => 'finished first',
+    (error) => assert.equal(error.code ?? error.name, name),
+  )
 const calls = [
   async (workspace) => assert.equal((await workspace.grep('needle')).text, 'fixed.txt:1:needle'),
   (workspace) => assert.equal(workspace.grepFilesSync('needle').text, 'fixed.txt'),
@@ -65,7 +70,10 @@ async function sample() {
   await sleep(300)
   globalThis.gc()
   await sleep(100)
-  const descriptors = fs.readdirSync('/proc/self/fdinfo').map((name) => `/proc/self/fdinfo/${name}`).filter(fs.existsSync)
+  const descriptors = fs
+    .readdirSync('/proc/self/fdinfo')
+    .map((name) => `/proc/self/fdinfo/${name}`)
+    .filter(fs.existsSync)
   return {
     'resident MB': Math.round(process.memoryUsage.rss() / 1e6),
     'heap MB': Math.round(process.memoryUsage().heapUsed / 1e5) / 10,

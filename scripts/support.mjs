@@ -14,10 +14,18 @@ export function scratchDirectory() {
 }
 
 /** `npm run` passes its own project's settings down, and they must not reach another. */
-export const cleanEnv = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cafile))/.test(name)))
+export const cleanEnv = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cafile))/.test(name)),
+)
 
 export function run(program, args, options) {
-  return execFileSync(program, args, { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'], env: cleanEnv, maxBuffer: 1 << 28, ...options })
+  return execFileSync(program, args, {
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'inherit'],
+    env: cleanEnv,
+    maxBuffer: 1 << 28,
+    ...options,
+  })
 }
 
 /** Packs what is built, and returns the tarball's path. */
@@ -29,6 +37,15 @@ export function pack(directory) {
 /** Installs a major version of Node from conda-forge, unless that is the one running, and returns its `bin`. */
 export function nodeBin(directory, major) {
   if (process.versions.node.startsWith(`${major}.`)) return join(process.execPath, '..')
-  run('micromamba', ['create', '--yes', '--quiet', '--prefix', join(directory, `node${major}`), '--channel', 'conda-forge', `nodejs=${major}`])
+  run('micromamba', [
+    'create',
+    '--yes',
+    '--quiet',
+    '--prefix',
+    join(directory, `node${major}`),
+    '--channel',
+    'conda-forge',
+    `nodejs=${major}`,
+  ])
   return join(directory, `node${major}`, 'bin')
 }

@@ -20,14 +20,27 @@ export const edits = {
   remove: ({ file }) => fs.rmSync(file),
   rename: ({ file, otherFile }) => fs.renameSync(file, otherFile),
   linkFile: ({ file, otherFile }) => (fs.rmSync(file, { force: true }), fs.symlinkSync(otherFile, file)),
-  hardLink: ({ file, outside, text }) => (fs.rmSync(`${outside}/twin`), put(`${outside}/twin`, text), fs.rmSync(file, { force: true }), fs.linkSync(`${outside}/twin`, file)),
+  hardLink: ({ file, outside, text }) => (
+    fs.rmSync(`${outside}/twin`),
+    put(`${outside}/twin`, text),
+    fs.rmSync(file, { force: true }),
+    fs.linkSync(`${outside}/twin`, file)
+  ),
   writeThroughHardLink: ({ outside, text }) => fs.appendFileSync(`${outside}/twin`, text),
   removeDirectory: ({ directory }) => fs.rmSync(directory, { recursive: true }),
   renameDirectory: ({ directory, otherDirectory }) => fs.renameSync(directory, otherDirectory),
   swapDirectory({ directory, outside }) {
-    for (const [from, to] of [[directory, `${outside}/leaving`], [`${outside}/spare`, directory], [`${outside}/leaving`, `${outside}/spare`]]) fs.renameSync(from, to)
+    for (const [from, to] of [
+      [directory, `${outside}/leaving`],
+      [`${outside}/spare`, directory],
+      [`${outside}/leaving`, `${outside}/spare`],
+    ])
+      fs.renameSync(from, to)
   },
-  linkDirectory: ({ directory, otherDirectory }) => (fs.rmSync(directory, { recursive: true }), fs.symlinkSync(otherDirectory, directory)),
+  linkDirectory: ({ directory, otherDirectory }) => (
+    fs.rmSync(directory, { recursive: true }),
+    fs.symlinkSync(otherDirectory, directory)
+  ),
   gitignore: ({ directory, rule }) => put(`${directory}/.gitignore`, rule),
   gitignoreAtRoot: ({ root, rule }) => put(`${root}/.gitignore`, rule),
   gitignoreAboveRoot: ({ outside, rule }) => put(`${outside}/.gitignore`, rule),

@@ -1,7 +1,10 @@
 import fc from 'fast-check'
 
 /** Seeded, so a failure repeats. `TEST_SEED` and `TEST_SCALE` explore further. */
-export const runs = (count) => ({ seed: Number(process.env.TEST_SEED ?? 1), numRuns: count * Number(process.env.TEST_SCALE ?? 1) })
+export const runs = (count) => ({
+  seed: Number(process.env.TEST_SEED ?? 1),
+  numRuns: count * Number(process.env.TEST_SCALE ?? 1),
+})
 
 export const oneOf = (words) => fc.constantFrom(...(typeof words === 'string' ? words.trim().split(/\s+/) : words))
 
@@ -12,7 +15,8 @@ export const joined = (parts, maxLength, separator = '', minLength = 0) =>
 export function regexes(atoms, openers, anchors) {
   const quantifier = oneOf(['', '', '', '', '*', '+', '?', '*?', '+?', '??', '{2}', '{0,2}', '{1,}'])
   const level = (depth) => {
-    const group = depth === 0 ? [] : [fc.tuple(oneOf(openers), level(depth - 1)).map(([opener, inside]) => `${opener}${inside})`)]
+    const group =
+      depth === 0 ? [] : [fc.tuple(oneOf(openers), level(depth - 1)).map(([opener, inside]) => `${opener}${inside})`)]
     const term = fc.tuple(fc.oneof(oneOf(atoms), oneOf(atoms), ...group), quantifier).map((parts) => parts.join(''))
     const sequence = joined(fc.oneof({ arbitrary: term, weight: 6 }, oneOf(anchors)), 3, '', 1)
     return fc.oneof(sequence, sequence, joined(sequence, 2, '|', 2))
@@ -22,6 +26,8 @@ export function regexes(atoms, openers, anchors) {
 
 /** Trees of the given names, as `tree` takes them. A name that is a file's is never also a directory's. */
 export function trees(directories, files, contents, maxLength = 12) {
-  const path = fc.tuple(fc.array(oneOf(directories), { maxLength: 3 }), oneOf(files)).map(([parents, name]) => [...parents, name].join('/'))
+  const path = fc
+    .tuple(fc.array(oneOf(directories), { maxLength: 3 }), oneOf(files))
+    .map(([parents, name]) => [...parents, name].join('/'))
   return fc.array(fc.tuple(path, contents), { minLength: 1, maxLength, size: 'max' }).map(Object.fromEntries)
 }

@@ -60,7 +60,19 @@ export const settle = () => sleep(2100)
  */
 export function inProcess(script, input, { env, flags = [], under = [], loads = true } = {}) {
   const call = `(${script})({ ...(${loads} && require('globgrep')), require, input: ${JSON.stringify(input)} })`
-  const [program, ...args] = [...under, process.execPath, ...flags, '-e', `${call}.then((result) => console.log(JSON.stringify(result)))`]
-  const options = { cwd: project, encoding: 'utf8', timeout: 120_000, maxBuffer: 1 << 28, env: { ...process.env, ...env } }
+  const [program, ...args] = [
+    ...under,
+    process.execPath,
+    ...flags,
+    '-e',
+    `${call}.then((result) => console.log(JSON.stringify(result)))`,
+  ]
+  const options = {
+    cwd: project,
+    encoding: 'utf8',
+    timeout: 120_000,
+    maxBuffer: 1 << 28,
+    env: { ...process.env, ...env },
+  }
   return JSON.parse(execFileSync(program, args, options))
 }

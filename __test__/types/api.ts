@@ -7,7 +7,10 @@ import plugin from 'globgrep/openclaw'
 
 type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false
 /** Unlike an annotation, this refuses `any`. */
-declare function is<Expected>(): <Actual>(value: Actual, ...proof: Same<Actual, Expected> extends true ? [] : [never]) => void
+declare function is<Expected>(): <Actual>(
+  value: Actual,
+  ...proof: Same<Actual, Expected> extends true ? [] : [never]
+) => void
 
 using workspace = new Workspace('.', { deny: secretFiles, cache: 'watch' })
 is<Promise<GrepResult>>()(workspace.grep(/a/i, { context: 2, signal: AbortSignal.timeout(1) }))

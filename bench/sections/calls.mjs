@@ -45,18 +45,31 @@ export async function run(trees, report) {
     const [first, all] = [await workspace.grep(common, { limit: 100 }), await workspace.grep(common)]
     const watched = new Workspace(root, { cache: 'watch' })
     await watched.warm()
-    const times = await race({
-      'first 100': page(100),
-      all: page(Infinity),
-      'floor of the first 100': floor('scan', root, common, first.matches.at(-1).path),
-      'first 100, "watch"': async () => void (await watched.grep(common, { limit: 100 })),
-    }, { rounds: 9 })
+    const times = await race(
+      {
+        'first 100': page(100),
+        all: page(Infinity),
+        'floor of the first 100': floor('scan', root, common, first.matches.at(-1).path),
+        'first 100, "watch"': async () => void (await watched.grep(common, { limit: 100 })),
+      },
+      { rounds: 9 },
+    )
     report.table('A first page on Linux', { [`\`${common}\``]: times })
     report.result('First page, of the full scan', (100 * times['first 100']) / times.all, '%', { most: 5 })
     report.result("The first page's floor, of the full scan", (100 * times['floor of the first 100']) / times.all, '%')
     report.result('Files that the first page has to search', (100 * first.filesSearched) / all.filesSearched, '%')
-    report.result('Event loop held by a page of 1,000', median(await repeat(21, () => longestHold(page(1000)))), ' ms', { most: 5 })
-    report.result('Work after an abort, worst of 5', Math.max(...(await repeat(5, () => workAfterAbort(workspace)))), ' ms', { most: 50 })
+    report.result(
+      'Event loop held by a page of 1,000',
+      median(await repeat(21, () => longestHold(page(1000)))),
+      ' ms',
+      { most: 5 },
+    )
+    report.result(
+      'Work after an abort, worst of 5',
+      Math.max(...(await repeat(5, () => workAfterAbort(workspace)))),
+      ' ms',
+      { most: 50 },
+    )
   }
 
   await startUp(report)
@@ -70,13 +83,19 @@ async function startUp(report) {
   await withTree([['program.mjs', program], ...tenFiles.map(([name, text]) => [`tree/${name}`, text])], async (cwd) => {
     mkdirSync(`${cwd}/node_modules`)
     symlinkSync(fileURLToPath(new URL('../..', import.meta.url)), `${cwd}/node_modules/globgrep`, 'junction')
-    const node = (...args) => () => JSON.parse(execFileSync(process.execPath, [...args, 'tree'], { cwd }))
-    const times = await race({
-      'import and search': node('program.mjs'),
-      // Here the import is the first file that Node loads, so it also pays for starting Node's module loader.
-      'the same under `node -e`': node('--input-type=module', '-e', program),
-      'one spawn of rg': () => ripgrep(`${cwd}/tree`, 'needle'),
-    }, { rounds: 21 })
+    const node =
+      (...args) =>
+      () =>
+        JSON.parse(execFileSync(process.execPath, [...args, 'tree'], { cwd }))
+    const times = await race(
+      {
+        'import and search': node('program.mjs'),
+        // Here the import is the first file that Node loads, so it also pays for starting Node's module loader.
+        'the same under `node -e`': node('--input-type=module', '-e', program),
+        'one spawn of rg': () => ripgrep(`${cwd}/tree`, 'needle'),
+      },
+      { rounds: 21 },
+    )
     report.table('Start-up', { 'ten files': times })
     report.result('Import plus a first search', times['import and search'], ' ms', { most: 30 })
   })

@@ -17,11 +17,23 @@ export async function run(trees, report) {
     const excluded = ['node_modules', '.git', 'dist', '.turbo'].map((directory) => `**/${directory}/**`)
     const ignored = ['.git/', '.venv/', '__pycache__/', 'node_modules/']
     await reportOverhead(report, `Drop-ins on ${name}`, {
-      files_search: [() => tools.files_search.execute('', { root, patterns: pattern }), () => workspace.grep(pattern, visible)],
-      files_glob: [() => tools.files_glob.execute('', { root, patterns: names }), () => workspace.glob('**', { include: names, includeHidden: false })],
+      files_search: [
+        () => tools.files_search.execute('', { root, patterns: pattern }),
+        () => workspace.grep(pattern, visible),
+      ],
+      files_glob: [
+        () => tools.files_glob.execute('', { root, patterns: names }),
+        () => workspace.glob('**', { include: names, includeHidden: false }),
+      ],
       'cliq grep': [() => cliq.grep({ pattern }), () => workspace.grep(pattern, { ...visible, exclude: excluded })],
-      'cliq glob': [() => cliq.glob({ pattern: `**/${names}` }), () => workspace.glob(`**/${names}`, { includeHidden: false, includeIgnored: true })],
-      discoverSources: [() => discoverSources(root, [`**/${names}`]), () => workspace.globSync(`**/${names}`, { exclude: ignored, includeIgnored: true })],
+      'cliq glob': [
+        () => cliq.glob({ pattern: `**/${names}` }),
+        () => workspace.glob(`**/${names}`, { includeHidden: false, includeIgnored: true }),
+      ],
+      discoverSources: [
+        () => discoverSources(root, [`**/${names}`]),
+        () => workspace.globSync(`**/${names}`, { exclude: ignored, includeIgnored: true }),
+      ],
     })
   }
 }

@@ -14,8 +14,11 @@ export async function run(trees, report) {
     report.result(`Memory on ${name}`, extraMegabytes(root, common), ' MB', { most: 64 })
   }
   const piece = ['big.txt', `${'a short line\n'.repeat(1_540_000)}needle\n`]
-  await withTree(Array.from({ length: 100 }, () => piece), (root) => {
-    report.result('Memory on one 2 GB file', extraMegabytes(root, 'needle'), ' MB', { most: 64 })
-    report.result('The same when every line matches', extraMegabytes(root, 'short'), ' MB', { most: 64 })
-  })
+  await withTree(
+    Array.from({ length: 100 }, () => piece),
+    (root) => {
+      report.result('Memory on one 2 GB file', extraMegabytes(root, 'needle'), ' MB', { most: 64 })
+      report.result('The same when every line matches', extraMegabytes(root, 'short'), ' MB', { most: 64 })
+    },
+  )
 }

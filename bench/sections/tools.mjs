@@ -25,14 +25,19 @@ export async function run(trees, report) {
     }
     report.table(`Tools.grep, uncached, on ${name}`, rows)
     report.result(`Tools on ${name} against rg -a --no-ignore`, speedup(rows, 'globgrep', 'rg'), '×', { least: 1.3 })
-    report.result(`Tools on ${name} against the same with --sort path`, speedup(rows, 'globgrep', 'rg sorted'), '×', { least: 2.5 })
+    report.result(`Tools on ${name} against the same with --sort path`, speedup(rows, 'globgrep', 'rg sorted'), '×', {
+      least: 2.5,
+    })
     report.result(`Tools on ${name} against the JavaScript stage`, speedup(rows, 'globgrep', 'JavaScript'), '×')
     report.result(`Tools on ${name}, time over the scan floor's`, speedup(rows, 'floor', 'globgrep'), '×')
   }
 
   await withTree(tenFiles, async (root) => {
     const tools = new Tools(root, { cache: 'off' })
-    const times = await race({ globgrep: () => tools.grep('needle').content, JavaScript: () => stageGrep(root, 'needle').content })
+    const times = await race({
+      globgrep: () => tools.grep('needle').content,
+      JavaScript: () => stageGrep(root, 'needle').content,
+    })
     report.table('Tools.grep on ten files', { '`needle`': times })
     report.result('One call on ten files', times.globgrep, ' ms', { most: 1 })
   })

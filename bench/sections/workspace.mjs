@@ -31,8 +31,15 @@ async function grep(workspace, { name, root }, report) {
   }
   report.table(`Workspace.grep, uncached, on ${name}`, rows)
   report.result(`grep on ${name} against rg`, speedup(selectiveRows, 'globgrep', 'rg'), '×', { least: 1.4 })
-  report.result(`grep on ${name} against rg --sort path`, speedup(selectiveRows, 'globgrep', 'rg sorted'), '×', { least: 2.5 })
-  report.result(`Worst query on ${name} against rg`, Math.min(...Object.values(rows).map((row) => row.rg / row.globgrep)), '×', { least: 1 })
+  report.result(`grep on ${name} against rg --sort path`, speedup(selectiveRows, 'globgrep', 'rg sorted'), '×', {
+    least: 2.5,
+  })
+  report.result(
+    `Worst query on ${name} against rg`,
+    Math.min(...Object.values(rows).map((row) => row.rg / row.globgrep)),
+    '×',
+    { least: 1 },
+  )
   report.result(`grep on ${name}, time over the scan floor's`, speedup(selectiveRows, 'floor', 'globgrep'), '×')
 }
 

@@ -16,15 +16,28 @@ export const parameters = {
   include_ignored: ignoredParameter,
   sort: { type: 'string', description: 'Default path; modified is newest first.', enum: ['path', 'modified'] },
   offset: { type: 'integer', description: 'Files to skip.' },
-  limit: { type: 'integer', description: 'The most files to return. Default 250; 0 for no limit.', aliases: ['head_limit'] },
+  limit: {
+    type: 'integer',
+    description: 'The most files to return. Default 250; 0 for no limit.',
+    aliases: ['head_limit'],
+  },
 } as const satisfies Record<string, Parameter>
 
 export async function run(call: Call, given: unknown): Promise<string> {
   const input = readInput(parameters, given, call.notes)
   const { pattern, offset = 0, limit = 250 } = input
-  const options: GlobOptions = { path: await pathsOf(call, input.path), includeIgnored: input.include_ignored, signal: call.signal }
+  const options: GlobOptions = {
+    path: await pathsOf(call, input.path),
+    includeIgnored: input.include_ignored,
+    signal: call.signal,
+  }
   const maxLines = Math.min(limit || Infinity, call.maxChars >> 1)
-  const result = await call.workspace.glob(pattern, { ...options, sort: input.sort as GlobOptions['sort'], offset, limit: maxLines })
+  const result = await call.workspace.glob(pattern, {
+    ...options,
+    sort: input.sort as GlobOptions['sort'],
+    offset,
+    limit: maxLines,
+  })
 
   const hasGaps = noteGaps(call, result)
   if (result.paths.length > 0) {
@@ -43,7 +56,8 @@ export async function run(call: Call, given: unknown): Promise<string> {
   if (hasGaps) return sentence(call, UNFINISHED)
   if (offset > 0) {
     const all = await call.workspace.glob(pattern, { ...options, limit: offset })
-    if (all.paths.length > 0 || !all.complete) return sentence(call, pastTheEnd(offset, plural(all.paths.length, 'file')))
+    if (all.paths.length > 0 || !all.complete)
+      return sentence(call, pastTheEnd(offset, plural(all.paths.length, 'file')))
   }
   return sentence(call, 'No files found.', call.assist ? await nearMisses(call, pattern, options) : [])
 }
@@ -54,7 +68,10 @@ function deeperMatches(call: Call, pattern: string, options: GlobOptions): Promi
     run: (limits) => call.workspace.glob(`*/**/${pattern}`, { ...options, ...limits, limit: 3 }),
   }
   // "*" is a first look round, and without the directories a project can seem to have no source.
-  const directories: Probe = { change: 'Directories here', run: (limits) => call.workspace.glob('*/', { ...options, ...limits }) }
+  const directories: Probe = {
+    change: 'Directories here',
+    run: (limits) => call.workspace.glob('*/', { ...options, ...limits }),
+  }
   return runProbes([deeper, pattern === '*' && directories], startClock(call), 'looking in subdirectories')
 }
 
@@ -78,11 +95,21 @@ async function nearMisses(call: Call, pattern: string, options: GlobOptions): Pr
 }
 
 /** The pattern with its leading directories corrected, if they are missing and the workspace knows a close name. */
-async function withCloseDirectory(call: Call, pattern: string, { path = ['.'] }: GlobOptions, limits: Limits): Promise<string | undefined> {
+async function withCloseDirectory(
+  call: Call,
+  pattern: string,
+  { path = ['.'] }: GlobOptions,
+  limits: Limits,
+): Promise<string | undefined> {
   const leading = /^[^*?[{\\]+\//.exec(pattern)?.[0]
   if (!leading || path.length !== 1) return undefined
   const base = resolve(call.workspace.root, path[0]!)
-  const message = await call.workspace.glob('*', { path: resolve(base, leading), limit: 0, ...limits }).then(() => '', messageOf)
+  const message = await call.workspace
+    .glob('*', { path: resolve(base, leading), limit: 0, ...limits })
+    .then(() => '', messageOf)
   const close = /Did you mean "([^]*)"\?$/.exec(message)?.[1]
-  return close && `${relative(base, resolve(call.workspace.root, close)).replaceAll(sep, '/')}/${pattern.slice(leading.length)}`
+  return (
+    close &&
+    `${relative(base, resolve(call.workspace.root, close)).replaceAll(sep, '/')}/${pattern.slice(leading.length)}`
+  )
 }

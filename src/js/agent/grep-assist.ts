@@ -32,12 +32,25 @@ export async function repairing<Result>(
 ): Promise<[Result, Search]> {
   const readings: [Search, string?][] = [[searchFor(pattern, options)]]
   if (call.assist) {
-    readings.push([{ pattern, options: { ...options, multiline: true } }, 'The pattern needs a newline, so it was run as multiline.'])
+    readings.push([
+      { pattern, options: { ...options, multiline: true } },
+      'The pattern needs a newline, so it was run as multiline.',
+    ])
     if (pattern.includes('\\|')) {
-      readings.push([searchFor(fromBasic(pattern), options), "The pattern is not a valid regex, so it was read in grep's basic syntax, with \\| as alternation."])
+      readings.push([
+        searchFor(fromBasic(pattern), options),
+        "The pattern is not a valid regex, so it was read in grep's basic syntax, with \\| as alternation.",
+      ])
     }
-    const literal: GrepOptions = { ...options, syntax: 'literal', multiline: options.multiline || pattern.includes('\n') }
-    readings.push([{ pattern, options: literal }, 'The pattern is not a valid regex, so it was searched as literal text.'])
+    const literal: GrepOptions = {
+      ...options,
+      syntax: 'literal',
+      multiline: options.multiline || pattern.includes('\n'),
+    }
+    readings.push([
+      { pattern, options: literal },
+      'The pattern is not a valid regex, so it was searched as literal text.',
+    ])
   }
   let firstError: unknown
   for (const [search, note] of readings) {
@@ -60,11 +73,15 @@ export function nearMisses(call: Call, written: string, { pattern, options }: Se
     run: (limits) => call.workspace.grepFiles(other, { ...options, ...changed, ...limits }),
   })
   const isRegex = options.syntax !== 'literal'
-  const alternations = new Set(isRegex && pattern.includes('\\|') ? [pattern.replaceAll('\\|', '|'), fromBasic(pattern)] : [])
+  const alternations = new Set(
+    isRegex && pattern.includes('\\|') ? [pattern.replaceAll('\\|', '|'), fromBasic(pattern)] : [],
+  )
   const probes = [
     isRegex && /[\\.^$|?*+()[\]{}]/.test(written) && probe('literal=true', { syntax: 'literal' }, written),
     ...Array.from(alternations, (other) => probe(`\\| is a literal bar here. The pattern ${other}`, {}, other)),
-    !options.ignoreCase && written.toLowerCase() !== written.toUpperCase() && probe('ignore_case=true', { ignoreCase: true }),
+    !options.ignoreCase &&
+      written.toLowerCase() !== written.toUpperCase() &&
+      probe('ignore_case=true', { ignoreCase: true }),
     filtersOf(options) !== '' && probe(`Leaving out ${filtersOf(options)}`, { include: undefined, type: undefined }),
     !options.includeIgnored && probe('include_ignored=true', { includeIgnored: true }),
   ]
@@ -79,8 +96,13 @@ export function filtersOf({ include, type }: GrepOptions): string {
 export async function unseenFiles(call: Call, { pattern, options }: Search, next: number): Promise<string[]> {
   const { counts, timedOut, complete } = await call.workspace.grepCounts(pattern, { ...options, ...startClock(call)() })
   let total = 0
-  const unseen = counts.map(({ path, count }) => ({ path, count: Math.min(count, (total += count) - next) })).filter(({ count }) => count > 0)
-  const top = unseen.toSorted((a, b) => b.count - a.count).slice(0, 5).map(({ path, count }) => `${path} (${count})`)
+  const unseen = counts
+    .map(({ path, count }) => ({ path, count: Math.min(count, (total += count) - next) }))
+    .filter(({ count }) => count > 0)
+  const top = unseen
+    .toSorted((a, b) => b.count - a.count)
+    .slice(0, 5)
+    .map(({ path, count }) => `${path} (${count})`)
   const amount = `${complete ? '' : 'at least '}${plural(total - next, 'match', 'matches')} in ${plural(unseen.length, 'file')}`
   const notes = unseen.length > 0 ? [`Not shown: ${amount}, most in ${top.join(', ')}`] : []
   return timedOut ? [...notes, outOfTime('counting the unseen matches')] : notes

@@ -14,9 +14,17 @@ export const description =
 export const parameters = {
   pattern: { type: 'string', description: 'Regex to find. Escape ( [ { . to match them, or set literal.' },
   path: pathParameter,
-  glob: { type: 'list', description: 'Search only these files, such as "*.ts" or "src/**/*.{js,jsx} !*.test.js".', aliases: ['include'] },
+  glob: {
+    type: 'list',
+    description: 'Search only these files, such as "*.ts" or "src/**/*.{js,jsx} !*.test.js".',
+    aliases: ['include'],
+  },
   type: { type: 'list', description: 'Search only this file type or extension, such as "py" or "rust".' },
-  output_mode: { type: 'string', description: 'Default files_with_matches.', enum: ['files_with_matches', 'content', 'count'] },
+  output_mode: {
+    type: 'string',
+    description: 'Default files_with_matches.',
+    enum: ['files_with_matches', 'content', 'count'],
+  },
   ignore_case: { type: 'boolean', description: 'Match any letter case.', aliases: ['i', '-i'] },
   literal: { type: 'boolean', description: 'Take pattern as plain text.' },
   context: { type: 'integer', description: 'Lines to show on each side of a match, in content mode.', aliases: ['-C'] },
@@ -78,7 +86,11 @@ export async function run(call: Call, given: unknown): Promise<string> {
 }
 
 /** Splits "*.ts,*.js", but not a glob that finds a file as written, such as "My Docs/*.md". */
-async function globsOf({ workspace, signal }: Call, input: Input, path: string[] | undefined): Promise<string[] | undefined> {
+async function globsOf(
+  { workspace, signal }: Call,
+  input: Input,
+  path: string[] | undefined,
+): Promise<string[] | undefined> {
   const split = async (glob: string): Promise<string[]> => {
     const parts = splitList(glob)
     if (parts.slice(1).every((part) => /^[*!]/.test(part))) return parts
@@ -95,11 +107,17 @@ async function findFiles(call: Call, input: Input, options: GrepOptions, { offse
     call.workspace.grepFiles(tried.pattern, { ...tried.options, offset, limit }),
   )
   const render = (count: number): string => outcome.files.slice(0, count).map(visible).join('\n')
-  return { search, outcome, listing: { count: outcome.files.length, truncated: outcome.truncated, noun: 'files', render } }
+  return {
+    search,
+    outcome,
+    listing: { count: outcome.files.length, truncated: outcome.truncated, noun: 'files', render },
+  }
 }
 
 async function findCounts(call: Call, input: Input, options: GrepOptions, { offset, limit }: Slice): Promise<Found> {
-  const [outcome, search] = await repairing(call, input.pattern, options, (tried) => call.workspace.grepCounts(tried.pattern, tried.options))
+  const [outcome, search] = await repairing(call, input.pattern, options, (tried) =>
+    call.workspace.grepCounts(tried.pattern, tried.options),
+  )
   const counts = outcome.counts.slice(offset, offset + limit).map(({ path, count }) => ({ path: visible(path), count }))
   if (counts.length > 0) call.notes.push(`Total: ${totalOf(outcome)}.`)
   const render = (count: number): string => formatCounts(counts.slice(0, count))
@@ -107,7 +125,12 @@ async function findCounts(call: Call, input: Input, options: GrepOptions, { offs
   return { search, outcome, listing: { count: counts.length, truncated, noun: 'files', render } }
 }
 
-async function findMatches(call: Call, input: Input, options: GrepOptions, { offset, limit, maxLines }: Slice): Promise<Found> {
+async function findMatches(
+  call: Call,
+  input: Input,
+  options: GrepOptions,
+  { offset, limit, maxLines }: Slice,
+): Promise<Found> {
   const side = (lines = input.context ?? 0): number => (input.only_matching ? 0 : Math.min(lines, maxLines))
   const shape = { offset, limit, before: side(input.before_context), after: side(input.after_context) }
   // Clipping a line around its first match would lose the later ones.
@@ -115,14 +138,17 @@ async function findMatches(call: Call, input: Input, options: GrepOptions, { off
   const [outcome, search] = await repairing(call, input.pattern, options, (tried) =>
     call.workspace.grep(tried.pattern, { ...tried.options, ...shape, maxLineLength }),
   )
-  const print: Printer = (path, line, mark, text) => `${visible(path)}${mark}${input.line_numbers === false ? '' : line + mark}${text}`
-  const format = (matches: Match[]): string => formatMatches(input.only_matching ? matches.flatMap((match) => partsOf(match, maxLines)) : matches, print)
+  const print: Printer = (path, line, mark, text) =>
+    `${visible(path)}${mark}${input.line_numbers === false ? '' : line + mark}${text}`
+  const format = (matches: Match[]): string =>
+    formatMatches(input.only_matching ? matches.flatMap((match) => partsOf(match, maxLines)) : matches, print)
   const listing: Found['listing'] = {
     count: outcome.matches.length,
     truncated: outcome.truncated,
     noun: 'matches',
     render: (count) => format(outcome.matches.slice(0, count)),
-    renderAlone: (chars) => format(outcome.matches.slice(0, 1).map((match) => narrowed(match, Math.max(40, chars - match.path.length - 16)))),
+    renderAlone: (chars) =>
+      format(outcome.matches.slice(0, 1).map((match) => narrowed(match, Math.max(40, chars - match.path.length - 16)))),
     advise: async (next) => (next !== undefined && call.assist ? unseenFiles(call, search, next) : []),
   }
   return { search, outcome, listing }
@@ -145,6 +171,7 @@ function totalOf({ counts, complete }: GrepCountsResult): string {
 }
 
 function coverage({ filesSearched, binaryFiles }: GrepOutcome, options: GrepOptions): string {
-  if (filesSearched + binaryFiles === 0 && filtersOf(options)) return `The ${filtersOf(options)} filter selected no files.`
+  if (filesSearched + binaryFiles === 0 && filtersOf(options))
+    return `The ${filtersOf(options)} filter selected no files.`
   return `Searched ${plural(filesSearched, 'file')}${binaryFiles > 0 ? `, and passed over ${plural(binaryFiles, 'binary file')}` : ''}.`
 }

@@ -23,12 +23,17 @@ export function agentTools(workspace: Workspace, options?: AgentToolsOptions): A
 export function agentTools(root: string | Workspace, options?: AgentToolsOptions & WorkspaceOptions): AgentTools {
   const rules = root instanceof Workspace ? ownRules : { ...ownRules, ...workspaceRules }
   const { maxOutputChars = 16_000, assist = true, ...others } = checkOptions(options, rules)
-  const workspace = root instanceof Workspace ? root : new Workspace(root, { deny: secretFiles, ignoreRules: DEPENDENCIES, ...others })
+  const workspace =
+    root instanceof Workspace ? root : new Workspace(root, { deny: secretFiles, ignoreRules: DEPENDENCIES, ...others })
   const settings = { workspace, assist, maxChars: Math.min(maxOutputChars, 2 ** 28) }
   return { grep: tool('grep', grep, settings), glob: tool('glob', glob, settings) }
 }
 
-function tool(name: string, { description, parameters, run }: typeof grep | typeof glob, settings: Omit<Call, 'signal' | 'notes'>): AgentTool {
+function tool(
+  name: string,
+  { description, parameters, run }: typeof grep | typeof glob,
+  settings: Omit<Call, 'signal' | 'notes'>,
+): AgentTool {
   return {
     name,
     description,
@@ -39,7 +44,10 @@ function tool(name: string, { description, parameters, run }: typeof grep | type
         return { content: await run({ ...settings, signal, notes: [] }, input) }
       } catch (error) {
         if (signal?.aborted) throw signal.reason
-        return { content: cut(`${parameterAtFault(name, error)}${messageOf(error)}`, settings.maxChars).toWellFormed(), isError: true }
+        return {
+          content: cut(`${parameterAtFault(name, error)}${messageOf(error)}`, settings.maxChars).toWellFormed(),
+          isError: true,
+        }
       }
     },
     toModelOutput: ({ output }) => ({ type: output.isError ? 'error-text' : 'text', value: output.content }),
@@ -49,6 +57,7 @@ function tool(name: string, { description, parameters, run }: typeof grep | type
 /** The workspace's messages name the value; the model needs the parameter. */
 function parameterAtFault(toolName: string, error: unknown): string {
   if (!(error instanceof SearchError)) return ''
-  if (error.code === 'INVALID_GLOB' || error.message.startsWith('The glob')) return toolName === 'glob' ? 'pattern: ' : 'glob: '
+  if (error.code === 'INVALID_GLOB' || error.message.startsWith('The glob'))
+    return toolName === 'glob' ? 'pattern: ' : 'glob: '
   return error.path === undefined ? '' : 'path: '
 }

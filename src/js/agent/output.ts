@@ -32,7 +32,8 @@ export async function page(call: Call, listing: Listing): Promise<string> {
   // Advice gets a fixed share, so the page does not depend on what it found in time.
   const adviceChars = listing.advise ? Math.min(600, Math.floor(call.maxChars / 5)) : 0
   const free = call.maxChars - notes.length - 1
-  const fits = (body: string, chars: number): boolean => body.length <= chars && body.split('\n').length <= listing.maxLines
+  const fits = (body: string, chars: number): boolean =>
+    body.length <= chars && body.split('\n').length <= listing.maxLines
 
   let { count } = listing
   let body = listing.render(count)

@@ -14,7 +14,9 @@ export interface Parameter {
 type Parameters = Record<string, Parameter>
 type Types = { string: string; list: string[]; integer: number; boolean: boolean }
 
-export type Values<Table extends Parameters> = { pattern: string } & { [Name in keyof Table]?: Types[Table[Name]['type']] }
+export type Values<Table extends Parameters> = { pattern: string } & {
+  [Name in keyof Table]?: Types[Table[Name]['type']]
+}
 
 export function schemaOf(parameters: Parameters): InputSchema {
   // Frameworks change the schema that they are given, so each gets a copy.

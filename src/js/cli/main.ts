@@ -23,4 +23,6 @@ function fail(error: unknown): number {
 // A closed pipe means that the reader has seen enough.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : fail(error)))
 
-void run(process.argv.slice(2)).catch(fail).then((code) => (process.exitCode = code))
+void run(process.argv.slice(2))
+  .catch(fail)
+  .then((code) => (process.exitCode = code))

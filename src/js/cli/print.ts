@@ -18,11 +18,14 @@ function shown(paint: Paint): Style {
   const path = (name: string): string => paint('35', visible(name))
   const print: Printer = (name, line, mark, text) => `${path(name)}${mark}${paint('32', String(line))}${mark}${text}`
   const eachLine = (text: string, change: (line: string) => string): string => text.split('\n').map(change).join('\n')
-  const context = (lines: Line[] | undefined): Line[] | undefined => lines?.map((line) => ({ ...line, text: visible(line.text) }))
+  const context = (lines: Line[] | undefined): Line[] | undefined =>
+    lines?.map((line) => ({ ...line, text: visible(line.text) }))
   const highlighted = (match: Match): Match => {
     const edges = [0, ...match.ranges.flat()]
     const parts = edges.map((edge, index) =>
-      eachLine(match.text.slice(edge, edges[index + 1]), (line) => (index % 2 === 1 && line ? paint('1;31', visible(line)) : visible(line))),
+      eachLine(match.text.slice(edge, edges[index + 1]), (line) =>
+        index % 2 === 1 && line ? paint('1;31', visible(line)) : visible(line),
+      ),
     )
     return { ...match, text: parts.join(''), before: context(match.before), after: context(match.after) }
   }
@@ -34,7 +37,8 @@ function shown(paint: Paint): Style {
 }
 
 export function styleFor(color: string = 'auto'): Style {
-  if (!['auto', 'always', 'never'].includes(color)) throw new Error(`--color takes auto, always or never, not "${color}"`)
+  if (!['auto', 'always', 'never'].includes(color))
+    throw new Error(`--color takes auto, always or never, not "${color}"`)
   const { isTTY } = process.stdout
   if (color === 'always' || (color === 'auto' && isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb')) {
     return shown((code, text) => `\x1B[${code}m${text}\x1B[0m`)

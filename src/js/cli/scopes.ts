@@ -19,7 +19,9 @@ function isInside(directory: string, path: string): boolean {
 }
 
 function under(directory: string): Scope['spell'] {
-  const prefix = join(directory, '/').replaceAll(sep, '/').replace(/^\.\/$/, '')
+  const prefix = join(directory, '/')
+    .replaceAll(sep, '/')
+    .replace(/^\.\/$/, '')
   return (path) => prefix + path
 }
 
@@ -27,13 +29,20 @@ export function scopesOf(paths: string[], root: string | undefined): Scope[] {
   if (root !== undefined) {
     const workspace = open(root)
     // A PATH is read from the working directory if that leads into the root, and otherwise from the root.
-    const path = paths.map((each) => ([root, workspace.root].some((spelling) => isInside(spelling, each)) ? resolve(each) : each))
+    const path = paths.map((each) =>
+      [root, workspace.root].some((spelling) => isInside(spelling, each)) ? resolve(each) : each,
+    )
     return [{ workspace, path: path.length > 0 ? path : undefined, spell: under(root || '.') }]
   }
-  const outside = paths.filter((path) => !isInside('.', existsSync(path) ? realpathSync(path) : path) || !isInside('.', path))
+  const outside = paths.filter(
+    (path) => !isInside('.', existsSync(path) ? realpathSync(path) : path) || !isInside('.', path),
+  )
   const inside = paths.filter((path) => !outside.includes(path))
   const here = paths.length === 0 || inside.length > 0
-  return [...(here ? [{ workspace: open('.'), path: paths.length > 0 ? inside : undefined, spell: under('.') }] : []), ...[...new Set(outside)].map(ownRoot)]
+  return [
+    ...(here ? [{ workspace: open('.'), path: paths.length > 0 ? inside : undefined, spell: under('.') }] : []),
+    ...[...new Set(outside)].map(ownRoot),
+  ]
 }
 
 function ownRoot(path: string): Scope {

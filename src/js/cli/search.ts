@@ -49,8 +49,13 @@ export async function glob(args: string[]): Promise<number> {
   const parsed = parse(args, sharedFlags)
   if (!parsed) return 0
   const [pattern, ...paths] = parsed.positionals
-  if (pattern === undefined || paths.length > 1) throw new Error('glob takes a PATTERN and one PATH at most; quote the pattern')
-  return show(parsed.values, paths, { key: 'paths', search: (workspace, options) => workspace.glob(pattern, options), format: pathsIn })
+  if (pattern === undefined || paths.length > 1)
+    throw new Error('glob takes a PATTERN and one PATH at most; quote the pattern')
+  return show(parsed.values, paths, {
+    key: 'paths',
+    search: (workspace, options) => workspace.glob(pattern, options),
+    format: pathsIn,
+  })
 }
 
 export async function grep(args: string[]): Promise<number> {
@@ -71,7 +76,11 @@ export async function grep(args: string[]): Promise<number> {
     maxLineLength: Infinity,
   } satisfies GrepOptions
   if (values['files-with-matches']) {
-    return show(values, paths, { key: 'files', search: (workspace, options) => workspace.grepFiles(pattern, { ...own, ...options }), format: pathsIn })
+    return show(values, paths, {
+      key: 'files',
+      search: (workspace, options) => workspace.grepFiles(pattern, { ...own, ...options }),
+      format: pathsIn,
+    })
   }
   if (values.count) {
     return show(values, paths, {
@@ -95,22 +104,40 @@ function pathsIn(style: Style, paths: string[]): string {
 const pathOf = (entry: Entry): string => (typeof entry === 'string' ? entry : entry.path)
 
 /** Prints every page of every scope, and returns the exit code. */
-async function show<Key extends string, Item extends Entry>(values: SharedValues, paths: string[], kind: Kind<Key, Item>): Promise<number> {
+async function show<Key extends string, Item extends Entry>(
+  values: SharedValues,
+  paths: string[],
+  kind: Kind<Key, Item>,
+): Promise<number> {
   const style = styleFor(values.color)
-  const options = { ignoreCase: values['ignore-case'], include: values.glob, type: values.type, includeIgnored: values['no-ignore'] }
+  const options = {
+    ignoreCase: values['ignore-case'],
+    include: values.glob,
+    type: values.type,
+    includeIgnored: values['no-ignore'],
+  }
   const outcomes: Partial<GrepOutcome>[] = []
   let held: Item[] = []
   let printed = 0
   for (const scope of scopesOf(paths, values.root)) {
-    for (let offset: number | undefined = 0; offset !== undefined; ) {
-      const page: Outcome & Record<Key, Item[]> = await kind.search(scope.workspace, { ...options, path: scope.path, offset })
+    for (let offset: number | undefined = 0; offset !== undefined;) {
+      const page: Outcome & Record<Key, Item[]> = await kind.search(scope.workspace, {
+        ...options,
+        path: scope.path,
+        offset,
+      })
       held = held.concat(page[kind.key].map((entry) => respell(entry, scope)))
       offset = page.nextOffset
       // Each page counts from the start of the search, so the last one has the totals.
       if (offset === undefined) outcomes.push({ ...page, skipped: page.skipped.map((entry) => respell(entry, scope)) })
       if (values.json) continue
       // Context merges within a file, so the last file waits for its next page.
-      const ready = held.splice(0, kind.hasContext && page.truncated ? held.findIndex((entry) => pathOf(entry) === pathOf(held.at(-1)!)) : Infinity)
+      const ready = held.splice(
+        0,
+        kind.hasContext && page.truncated
+          ? held.findIndex((entry) => pathOf(entry) === pathOf(held.at(-1)!))
+          : Infinity,
+      )
       if (ready.length > 0) await write(`${printed > 0 && kind.hasContext ? '--\n' : ''}${kind.format(style, ready)}\n`)
       printed += ready.length
     }
@@ -126,10 +153,21 @@ function respell<Item extends Entry>(entry: Item, { spell }: Scope): Item {
 }
 
 function merge(outcomes: Partial<GrepOutcome>[]): Omit<Outcome, 'text'> {
-  const sum = (key: 'skippedCount' | 'filesSearched' | 'binaryFiles'): number => outcomes.reduce((total, outcome) => total + outcome[key]!, 0)
-  const searched = 'filesSearched' in outcomes[0]! && { filesSearched: sum('filesSearched'), binaryFiles: sum('binaryFiles') }
+  const sum = (key: 'skippedCount' | 'filesSearched' | 'binaryFiles'): number =>
+    outcomes.reduce((total, outcome) => total + outcome[key]!, 0)
+  const searched = 'filesSearched' in outcomes[0]! && {
+    filesSearched: sum('filesSearched'),
+    binaryFiles: sum('binaryFiles'),
+  }
   const skipped = outcomes.flatMap((outcome) => outcome.skipped!).slice(0, 100)
-  return { complete: skipped.length === 0, truncated: false, timedOut: false, skipped, skippedCount: sum('skippedCount'), ...searched }
+  return {
+    complete: skipped.length === 0,
+    truncated: false,
+    timedOut: false,
+    skipped,
+    skippedCount: sum('skippedCount'),
+    ...searched,
+  }
 }
 
 async function write(text: string): Promise<void> {

@@ -10,7 +10,11 @@ const IGNORED = ['.venv', '__pycache__', 'node_modules']
  *
  * `ignoredDirectories` replaces `.venv`, `__pycache__` and `node_modules`. `.git` always stays out.
  */
-export function discoverSources(root: string, patterns: OneOrMany, options?: { ignoredDirectories?: readonly string[] }): string[] {
+export function discoverSources(
+  root: string,
+  patterns: OneOrMany,
+  options?: { ignoredDirectories?: readonly string[] },
+): string[] {
   const { ignoredDirectories = IGNORED } = checkOptions(options, { ignoredDirectories: fileNames })
   const workspace = new Workspace(root)
   if (Array.isArray(patterns) && patterns.length === 0) return []

@@ -28,7 +28,14 @@ export function searchTools(root: string | Workspace): SearchTools {
 }
 
 async function glob(workspace: Workspace, parameters: GlobParameters, signal?: AbortSignal): Promise<GlobOutput> {
-  const { pattern = '', cwd = '.', dot = false, absolute, onlyFiles = true, maxResults = 1000 } = checkOptions(parameters, globRules)
+  const {
+    pattern = '',
+    cwd = '.',
+    dot = false,
+    absolute,
+    onlyFiles = true,
+    maxResults = 1000,
+  } = checkOptions(parameters, globRules)
   const entries = onlyFiles ? 'files' : 'all'
   // Whole strings sort differently from a walk, so the cap applies to the full list.
   const result = await workspace.glob(pattern, { path: cwd, includeHidden: dot, includeIgnored: true, entries, signal })
@@ -41,22 +48,38 @@ async function glob(workspace: Workspace, parameters: GlobParameters, signal?: A
     if (absolute) return slashed(resolve(workspace.root, path))
     return path.startsWith(prefix) ? path.slice(prefix.length) : slashed(relative(`/${base}`, `/${path}`))
   }
-  const all = result.paths.filter((path) => !(onlyFiles && path.endsWith('/'))).map((path) => spell(path.replace(/\/$/, '')))
+  const all = result.paths
+    .filter((path) => !(onlyFiles && path.endsWith('/')))
+    .map((path) => spell(path.replace(/\/$/, '')))
   const matches = all.sort().slice(0, maxResults)
-  return { pattern, matches, count: matches.length, truncated: all.length > maxResults, cwd: absolute ? spell(base) : base, ...gaps(result, all) }
+  return {
+    pattern,
+    matches,
+    count: matches.length,
+    truncated: all.length > maxResults,
+    cwd: absolute ? spell(base) : base,
+    ...gaps(result, all),
+  }
 }
 
 /** `cwd` as results spell it. An absolute one may pass through a link to the root, which only the file system can tell. */
 function directoryIn({ root }: Workspace, cwd: string): string {
   const target = resolve(root, cwd)
   for (let above = target; above !== dirname(above); above = dirname(above)) {
-    if (above === root || (!target.startsWith(root + sep) && realpathSync.native(above) === root)) return relative(above, target).replaceAll(sep, '/')
+    if (above === root || (!target.startsWith(root + sep) && realpathSync.native(above) === root))
+      return relative(above, target).replaceAll(sep, '/')
   }
   return relative(root, target).replaceAll(sep, '/')
 }
 
 async function grep(workspace: Workspace, parameters: GrepParameters, signal?: AbortSignal): Promise<GrepOutput> {
-  const { pattern, isRegex = false, contextLines = 2, maxResults = 100, ...filters } = checkOptions(parameters, grepRules)
+  const {
+    pattern,
+    isRegex = false,
+    contextLines = 2,
+    maxResults = 100,
+    ...filters
+  } = checkOptions(parameters, grepRules)
   checkValue('pattern', pattern, text)
   if (!pattern?.trim()) throw Object.assign(new Error('The pattern is blank'), { _tag: 'EmptyPattern', pattern })
   const result = await workspace.grep(pattern, {
@@ -78,7 +101,14 @@ async function grep(workspace: Workspace, parameters: GrepParameters, signal?: A
     contextBefore: match.before?.map(trimmed) ?? [],
     contextAfter: match.after?.map(trimmed) ?? [],
   }))
-  return { pattern, isRegex, filesSearched: result.filesSearched, truncated: result.truncated, matches, ...gaps(result, matches) }
+  return {
+    pattern,
+    isRegex,
+    filesSearched: result.filesSearched,
+    truncated: result.truncated,
+    matches,
+    ...gaps(result, matches),
+  }
 }
 
 /** A skip costs no other result. With nothing else to show it is a failure, or it would pass for "no matches". */
@@ -91,5 +121,8 @@ function gaps(outcome: Outcome, entries: unknown[]): { incomplete?: string } {
 function rethrow(error: unknown, signal: AbortSignal | undefined): never {
   if (signal?.aborted || '_tag' in Object(error)) throw error
   const refused = error instanceof SearchError && (error.code === 'OUTSIDE_ROOT' || error.code === 'DENIED')
-  throw Object.assign(new Error(messageOf(error)), refused ? { _tag: 'FileAccessDenied', path: error.path ?? '.' } : { _tag: 'SearchFailed', cause: error })
+  throw Object.assign(
+    new Error(messageOf(error)),
+    refused ? { _tag: 'FileAccessDenied', path: error.path ?? '.' } : { _tag: 'SearchFailed', cause: error },
+  )
 }

@@ -20,7 +20,10 @@ export function formatMatches(matches: readonly Match[], print: Printer = number
       for (const line of before) if (line.line > printed) lines.push(print(path, line.line, '-', marked(line)))
     }
     if (match.endLine === undefined) lines.push(print(path, match.line, ':', marked(match)))
-    else marked(match).split('\n').forEach((text, offset) => lines.push(print(path, match.line + offset, ':', text)))
+    else
+      marked(match)
+        .split('\n')
+        .forEach((text, offset) => lines.push(print(path, match.line + offset, ':', text)))
     printed = match.endLine ?? match.line
 
     const next = matches[index + 1]
@@ -44,7 +47,10 @@ export function formatCounts(counts: GrepCountsResult['counts']): string {
 }
 
 /** A sentence on what a time-out or a skip left unsearched, if anything. It names `most` paths at most. */
-export function formatGaps({ timedOut, skipped, skippedCount }: Pick<Outcome, 'timedOut' | 'skipped' | 'skippedCount'>, most = 5): string {
+export function formatGaps(
+  { timedOut, skipped, skippedCount }: Pick<Outcome, 'timedOut' | 'skipped' | 'skippedCount'>,
+  most = 5,
+): string {
   const sentences = timedOut ? ['The search timed out before it finished.'] : []
   if (skippedCount > 0) {
     const named = skipped.slice(0, most).map(({ path, reason }) => `${JSON.stringify(path)} (${reason})`)
@@ -57,7 +63,9 @@ export function formatGaps({ timedOut, skipped, skippedCount }: Pick<Outcome, 't
 
 /** Spells out control characters, so that a name can neither start a line of its own nor drive a terminal. */
 export function visible(text: string): string {
-  return text.replace(/(?!\t)\p{Cc}/gu, (c) => (c === '\n' ? '\\n' : `\\x${c.charCodeAt(0).toString(16).padStart(2, '0')}`))
+  return text.replace(/(?!\t)\p{Cc}/gu, (c) =>
+    c === '\n' ? '\\n' : `\\x${c.charCodeAt(0).toString(16).padStart(2, '0')}`,
+  )
 }
 
 export function plural(count: number, one: string, many: string = `${one}s`): string {

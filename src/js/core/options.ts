@@ -18,18 +18,25 @@ export const someTexts: Rule = {
   expected: 'a string or a non-empty array of strings',
   accepts: (value) => isText(value) || (isTexts(value) && value.length > 0),
 }
-export const anyTexts: Rule = { expected: 'a string or an array of strings', accepts: (value) => isText(value) || isTexts(value) }
+export const anyTexts: Rule = {
+  expected: 'a string or an array of strings',
+  accepts: (value) => isText(value) || isTexts(value),
+}
 const lines: Rule = { expected: 'an array of strings', accepts: isTexts }
 export const fileNames: Rule = {
   expected: 'an array of file names',
   accepts: (value) => isTexts(value) && value.every((name) => !/^\.{0,2}$|[/\\]/.test(name) && !name.includes('\0')),
 }
 export const flag: Rule = { expected: 'true or false', accepts: (value) => typeof value === 'boolean' }
-const timeoutMs: Rule = { expected: 'a number of 0 or more', accepts: (value) => typeof value === 'number' && value >= 0 }
+const timeoutMs: Rule = {
+  expected: 'a number of 0 or more',
+  accepts: (value) => typeof value === 'number' && value >= 0,
+}
 // Not `instanceof`, which fails for a signal from another realm, as under Jest.
 const signal: Rule = {
   expected: 'an AbortSignal',
-  accepts: (value) => typeof Object(value).aborted === 'boolean' && typeof Object(value).addEventListener === 'function',
+  accepts: (value) =>
+    typeof Object(value).aborted === 'boolean' && typeof Object(value).addEventListener === 'function',
 }
 
 export function count(least: number): Rule {
@@ -90,7 +97,8 @@ export const grepRules: Rules = {
 }
 
 export function checkValue(name: string, value: unknown, rule: Rule): void {
-  if (!rule.accepts(value)) throw new SearchError('INVALID_ARGUMENT', `${name} must be ${rule.expected}, not ${describe(value)}`)
+  if (!rule.accepts(value))
+    throw new SearchError('INVALID_ARGUMENT', `${name} must be ${rule.expected}, not ${describe(value)}`)
 }
 
 /** Returns a copy without the undefined options, so that each is read once and defaults can be spread under it. */
@@ -101,7 +109,10 @@ export function checkOptions<Options extends object>(options: Options | undefine
   for (const name in options) {
     const value = options[name]
     if (!Object.hasOwn(rules, name)) {
-      throw new SearchError('INVALID_ARGUMENT', `Unknown option ${describe(name)}. The options are ${Object.keys(rules).join(', ')}`)
+      throw new SearchError(
+        'INVALID_ARGUMENT',
+        `Unknown option ${describe(name)}. The options are ${Object.keys(rules).join(', ')}`,
+      )
     }
     if (value === undefined) continue
     checkValue(name, value, rules[name]!)

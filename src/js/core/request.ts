@@ -21,7 +21,10 @@ export function grepRequest(goal: Request['goal'], pattern: Pattern, options: Gr
     return { goal, patterns: pattern, ...defaults, ...checked }
   }
   if (/[^dgim]/.test(pattern.flags)) {
-    throw new SearchError('INVALID_ARGUMENT', `A RegExp pattern may have the flags d, g, i and m only, not "${pattern.flags}"`)
+    throw new SearchError(
+      'INVALID_ARGUMENT',
+      `A RegExp pattern may have the flags d, g, i and m only, not "${pattern.flags}"`,
+    )
   }
   const ignoreCase = pattern.ignoreCase || checked.ignoreCase
   return { goal, patterns: pattern.source, ...defaults, ...checked, syntax: 'javascript', ignoreCase }
@@ -52,5 +55,7 @@ export function wellFormed(text: string): string {
 
 function escapeSurrogates(source: string): string {
   if (source.isWellFormed()) return source
-  return source.replace(/\\?(\p{Cs})|\\[^]/gu, (kept, lone?: string) => (lone ? `\\u${lone.charCodeAt(0).toString(16)}` : kept))
+  return source.replace(/\\?(\p{Cs})|\\[^]/gu, (kept, lone?: string) =>
+    lone ? `\\u${lone.charCodeAt(0).toString(16)}` : kept,
+  )
 }

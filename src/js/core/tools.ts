@@ -43,7 +43,8 @@ export class Tools {
         includeGit: this.#seesAll,
         includeBinary: this.#seesAll,
       })
-      const cause = `${outcome.truncated ? 'The result is over 64 MiB, and was cut there. ' : ''}${formatGaps(outcome)}`.trim()
+      const cause =
+        `${outcome.truncated ? 'The result is over 64 MiB, and was cut there. ' : ''}${formatGaps(outcome)}`.trim()
       return cause ? { content: joined([cause, ...pieces]), isError: true } : { content: joined(pieces) }
     } catch (error) {
       return { content: messageOf(error), isError: true }

@@ -75,7 +75,13 @@ export class Workspace {
 
   /** Fills the cache now, for the files that a default grep would search. It has no deadline. */
   async warm(options?: { signal?: AbortSignal }): Promise<void> {
-    await this.#engine.search({ goal: 'warm', patterns: [], includeHidden: true, timeoutMs: Infinity, ...checkOptions(options, warmRules) })
+    await this.#engine.search({
+      goal: 'warm',
+      patterns: [],
+      includeHidden: true,
+      timeoutMs: Infinity,
+      ...checkOptions(options, warmRules),
+    })
   }
 
   /** `mode` is the one in effect for this workspace, after any fallback. `files` counts those with a filter, however small. */

@@ -24,7 +24,11 @@ export interface Tool {
   description: string
   parameters: object
   catalogMode: 'direct-only'
-  execute(id: string, args: unknown, signal?: AbortSignal): Promise<{ content: { type: 'text'; text: string }[]; details: object }>
+  execute(
+    id: string,
+    args: unknown,
+    signal?: AbortSignal,
+  ): Promise<{ content: { type: 'text'; text: string }[]; details: object }>
 }
 
 export interface PluginApi {

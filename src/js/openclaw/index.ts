@@ -7,14 +7,27 @@ import { globParameters, readArguments, schemaOf, searchParameters } from './par
 import { placeOf } from './policy.js'
 import { filesGlob, filesSearch } from './tools.js'
 
-const defaults = { timeoutMs: 20_000, maxSearchResults: 2000, maxGlobResults: 5000, maxOutputChars: 16_000, deny: [] as string[] }
-const configRules = { timeoutMs: count(1), maxSearchResults: count(1), maxGlobResults: count(1), maxOutputChars: count(1000), deny: workspaceRules.deny! }
+const defaults = {
+  timeoutMs: 20_000,
+  maxSearchResults: 2000,
+  maxGlobResults: 5000,
+  maxOutputChars: 16_000,
+  deny: [] as string[],
+}
+const configRules = {
+  timeoutMs: count(1),
+  maxSearchResults: count(1),
+  maxGlobResults: count(1),
+  maxOutputChars: count(1000),
+  deny: workspaceRules.deny!,
+}
 
 const tools = [
   {
     name: 'files_search',
     label: 'Search Files',
-    description: 'Search the contents of the files under a directory. Ignored, hidden and binary files are not searched.',
+    description:
+      'Search the contents of the files under a directory. Ignored, hidden and binary files are not searched.',
     parameters: searchParameters,
     run: filesSearch,
   },
@@ -28,7 +41,10 @@ const tools = [
 ]
 
 function register(api: PluginApi): void {
-  const { timeoutMs, deny, ...limits } = { ...defaults, ...checkOptions<Partial<typeof defaults>>(api.pluginConfig ?? {}, configRules) }
+  const { timeoutMs, deny, ...limits } = {
+    ...defaults,
+    ...checkOptions<Partial<typeof defaults>>(api.pluginConfig ?? {}, configRules),
+  }
   for (const { parameters, run, ...tool } of tools) {
     api.registerTool(
       (context) => ({
@@ -39,7 +55,12 @@ function register(api: PluginApi): void {
         async execute(_id, given, signal) {
           try {
             const args = readArguments(parameters, given)
-            const details = await run({ ...placeOf(args.root, context ?? {}, { timeoutMs, deny }), ...limits, args, signal })
+            const details = await run({
+              ...placeOf(args.root, context ?? {}, { timeoutMs, deny }),
+              ...limits,
+              args,
+              signal,
+            })
             return { content: [{ type: 'text', text: JSON.stringify(details) }], details }
           } catch (error) {
             throw forHost(error)
@@ -53,7 +74,10 @@ function register(api: PluginApi): void {
 
 function forHost(error: unknown): unknown {
   if (!(error instanceof SearchError) || error.code === 'INTERNAL') return error
-  return toolError(error.code === 'OUTSIDE_ROOT' || error.code === 'DENIED' ? 'ToolAuthorizationError' : 'ToolInputError', error.message)
+  return toolError(
+    error.code === 'OUTSIDE_ROOT' || error.code === 'DENIED' ? 'ToolAuthorizationError' : 'ToolInputError',
+    error.message,
+  )
 }
 
 export default {

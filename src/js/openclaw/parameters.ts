@@ -29,10 +29,19 @@ const strings = (description: string, rule: Rule = anyTexts): Parameter => [
   rule,
 ]
 const boolean = (description: string): Parameter => [{ type: 'boolean', description }, flag]
-const integer = (minimum: number, description: string): Parameter => [{ type: 'integer', minimum, description }, count(minimum)]
-const choice = (choices: string[], description: string): Parameter => [{ type: 'string', enum: choices, description }, oneOf(...choices)]
+const integer = (minimum: number, description: string): Parameter => [
+  { type: 'integer', minimum, description },
+  count(minimum),
+]
+const choice = (choices: string[], description: string): Parameter => [
+  { type: 'string', enum: choices, description },
+  oneOf(...choices),
+]
 
-const absolute: Rule = { expected: 'the absolute path of a directory', accepts: (value) => typeof value === 'string' && isAbsolute(value) }
+const absolute: Rule = {
+  expected: 'the absolute path of a directory',
+  accepts: (value) => typeof value === 'string' && isAbsolute(value),
+}
 const notBlank: Rule = {
   expected: 'a string or an array of strings, none of them blank',
   accepts: (value) => someTexts.accepts(value) && [value as OneOrMany].flat().every((pattern) => pattern.trim()),
@@ -49,7 +58,10 @@ const shared: Parameters = {
 export const searchParameters: Parameters = {
   ...shared,
   patterns: strings("Regexes in ripgrep's syntax. A line matches if any of them does.", notBlank),
-  matchMode: choice(['regex', 'fixed', 'word', 'line'], 'Default regex. fixed is plain text; word and line are regexes for a whole word or line.'),
+  matchMode: choice(
+    ['regex', 'fixed', 'word', 'line'],
+    'Default regex. fixed is plain text; word and line are regexes for a whole word or line.',
+  ),
   outputMode: choice(['matches', 'files', 'counts'], 'Default matches.'),
   include: strings('Globs of the files to search, such as "*.ts".'),
   ignoreCase: boolean('Match any letter case. Default false.'),
@@ -69,7 +81,12 @@ function column<Index extends 0 | 1>(parameters: Parameters, index: Index): Reco
 }
 
 export function schemaOf(parameters: Parameters): object {
-  return { type: 'object', properties: column(parameters, 0), required: ['root', 'patterns'], additionalProperties: false }
+  return {
+    type: 'object',
+    properties: column(parameters, 0),
+    required: ['root', 'patterns'],
+    additionalProperties: false,
+  }
 }
 
 /** A model in strict mode sends null for what it leaves out. */

@@ -49,11 +49,16 @@ function refuses(workspace: Workspace, path: string, code: SearchError['code']):
 }
 
 /** Comparing paths only picks the workspace. Its handle is what confines the search, should a link be swapped in. */
-export function placeOf(given: string, context: ToolContext, options: WorkspaceOptions & { deny: readonly string[] }): Place {
+export function placeOf(
+  given: string,
+  context: ToolContext,
+  options: WorkspaceOptions & { deny: readonly string[] },
+): Place {
   const confined = isConfined(context)
   const home = context.fsPolicy?.root ?? context.workspaceDir
   // A workspace anchors `deny` even where it confines nothing.
-  const allowed = home && (confined || options.deny.length > 0) ? [home, ...(context.fsPolicy?.readOnlyRoots ?? [])] : []
+  const allowed =
+    home && (confined || options.deny.length > 0) ? [home, ...(context.fsPolicy?.readOnlyRoots ?? [])] : []
   const workspaces = allowed.filter(realDirectory).map((directory) => new Workspace(directory, options))
   const root = realDirectory(given)
   const workspace = root === undefined ? undefined : workspaces.find((each) => wayDown(each.root, root) !== undefined)
@@ -64,7 +69,10 @@ export function placeOf(given: string, context: ToolContext, options: WorkspaceO
   // Outside the policy the answer is the same whether or not the directory exists.
   if (confined && (root || workspaces.every((each) => refuses(each, given, 'OUTSIDE_ROOT')))) {
     const where = workspaces.map((each) => each.root).join(', ')
-    throw toolError('ToolAuthorizationError', where ? `root must lie inside ${where}` : 'Searches are confined to the workspace, and there is none')
+    throw toolError(
+      'ToolAuthorizationError',
+      where ? `root must lie inside ${where}` : 'Searches are confined to the workspace, and there is none',
+    )
   }
   if (options.deny.length > 0 && refuses(new Workspace(parse(given).root, options), given, 'DENIED')) {
     throw toolError('ToolAuthorizationError', 'root is denied')

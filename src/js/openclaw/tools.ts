@@ -19,8 +19,15 @@ export interface Call extends Place, Limits {
 
 export async function filesGlob(call: Call): Promise<object> {
   const { patterns, maxResults = Infinity } = call.args
-  const result = await call.workspace.glob('**', { ...optionsOf(call, Math.min(maxResults, call.maxGlobResults)), include: patterns })
-  return page(call, result, result.paths.map(call.rebase), (files, truncated) => ({ truncated, count: files.length, files }))
+  const result = await call.workspace.glob('**', {
+    ...optionsOf(call, Math.min(maxResults, call.maxGlobResults)),
+    include: patterns,
+  })
+  return page(call, result, result.paths.map(call.rebase), (files, truncated) => ({
+    truncated,
+    count: files.length,
+    files,
+  }))
 }
 
 export async function filesSearch(call: Call): Promise<object> {
@@ -34,21 +41,34 @@ export async function filesSearch(call: Call): Promise<object> {
     whole: matchMode === 'word' || matchMode === 'line' ? matchMode : undefined,
     maxPerFile: args.maxMatchesPerFile,
   }
-  const head = (truncated: boolean, summary: string): object => ({ outputMode, truncated, summary: summary + (truncated ? ' Results were truncated.' : '') })
+  const head = (truncated: boolean, summary: string): object => ({
+    outputMode,
+    truncated,
+    summary: summary + (truncated ? ' Results were truncated.' : ''),
+  })
 
   if (outputMode === 'files') {
     const result = await workspace.grepFiles(patterns, options)
-    return page(call, result, result.files.map(rebase), (files, truncated) => ({ ...head(truncated, `${files.length} files.`), files }))
+    return page(call, result, result.files.map(rebase), (files, truncated) => ({
+      ...head(truncated, `${files.length} files.`),
+      files,
+    }))
   }
   if (outputMode === 'counts') {
     const result = await workspace.grepCounts(patterns, options)
-    return page(call, result, result.counts.map(({ path, count }) => ({ path: rebase(path), count })), (counts, truncated) => {
-      const total = counts.reduce((sum, { count }) => sum + count, 0)
-      return { ...head(truncated, `${total} matches in ${counts.length} files.`), counts }
-    })
+    return page(
+      call,
+      result,
+      result.counts.map(({ path, count }) => ({ path: rebase(path), count })),
+      (counts, truncated) => {
+        const total = counts.reduce((sum, { count }) => sum + count, 0)
+        return { ...head(truncated, `${total} matches in ${counts.length} files.`), counts }
+      },
+    )
   }
   const result = await workspace.grep(patterns, { ...options, before: beforeContext, after: afterContext })
-  const lines = (name: string, some: Line[] = []): object => (some.length > 0 ? { [name]: some.map((line) => ({ line: line.line, text: marked(line) })) } : {})
+  const lines = (name: string, some: Line[] = []): object =>
+    some.length > 0 ? { [name]: some.map((line) => ({ line: line.line, text: marked(line) })) } : {}
   const entry = (match: Match): Line & { path: string } => {
     const { path, line, before, after } = match
     return { path: rebase(path), line, text: marked(match), ...lines('before', before), ...lines('after', after) }
@@ -63,7 +83,15 @@ export async function filesSearch(call: Call): Promise<object> {
 function optionsOf({ root, args, signal, maxOutputChars }: Call, limit: number): SearchOptions {
   const { exclude, includeHidden = false, followSymlinks, offset } = args
   // An entry takes four characters at least.
-  return { path: root, exclude, includeHidden, followSymlinks, offset, limit: Math.min(limit, Math.ceil(maxOutputChars / 4)), signal }
+  return {
+    path: root,
+    exclude,
+    includeHidden,
+    followSymlinks,
+    offset,
+    limit: Math.min(limit, Math.ceil(maxOutputChars / 4)),
+    signal,
+  }
 }
 
 /**
@@ -91,6 +119,7 @@ function page<Entry>(
   const count = mostThatFit(beyond < 0 ? entries.length : beyond, (some) => fits(details(entries.slice(0, some))))
   // A path cannot be clipped, and a page without an entry would never advance.
   if (count > 0 || !shrink || entries.length === 0) return details(entries.slice(0, Math.max(count, 1)))
-  const alone = (length: number): object => details([shrink(length)], 'This match was too large: it is shown without context, and clipped if need be.')
+  const alone = (length: number): object =>
+    details([shrink(length)], 'This match was too large: it is shown without context, and clipped if need be.')
   return alone(mostThatFit(Math.min(maxOutputChars, 2 ** 28), (length) => fits(alone(length))))
 }
