@@ -1,6 +1,7 @@
 //! Matches one name against `*`, `?` and classes. Callers' globs and ignore rules both parse into this.
 //!
-//! There is nothing to compile, which matters when a tree holds hundreds of ignore files.
+//! There is nothing to compile, which matters when a tree holds hundreds of ignore files. Common shapes such as
+//! `*.ts` are one comparison, and the rest are matched a token at a time, without backtracking.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -9,7 +10,9 @@ use crate::text::upper;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Token {
     Text(Vec<u8>),
+    /// `*`
     Star,
+    /// `?`
     One,
     Class(Class),
 }
@@ -18,9 +21,10 @@ pub enum Token {
 pub struct Class {
     pub negated: bool,
     pub ranges: Vec<(char, char)>,
-    /// Text that the class matches as well: its own spelling, in a caller's glob.
+    /// Text that the class matches as well. In a caller's glob this is its own spelling, so that `[id].ts` also finds
+    /// the file of that name.
     pub or_text: Option<Vec<u8>>,
-    /// The name arrives in lower case, so its upper case is tried too.
+    /// Names are then folded to lower case before they are matched, so each character's upper case is tried too.
     pub ignore_case: bool,
 }
 
@@ -106,6 +110,7 @@ impl Wildcard {
     }
 }
 
+/// Where `text` ends, if `name` has it at `at`.
 fn after(name: &[u8], at: usize, text: &[u8]) -> Option<usize> {
     name[at..].starts_with(text).then_some(at + text.len())
 }
@@ -169,4 +174,41 @@ fn posix_class(text: &[char]) -> Option<(&'static [u8], usize)> {
     }
     let starts_with = |name: &str| name.chars().eq(text.iter().copied().take(name.len()));
     CLASSES.into_iter().find(|(name, _)| starts_with(name)).map(|(name, ranges)| (ranges, name.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Class, Token, Unit, Wildcard};
+
+    /// Those of `candidates` that are in the class. `text` is what follows its `[`.
+    fn members(text: &str, candidates: &str) -> String {
+        let (class, _) = Class::parse(&text.chars().collect::<Vec<_>>(), None).unwrap();
+        candidates.chars().filter(|&c| class.contains(c)).collect()
+    }
+
+    #[test]
+    fn a_question_mark_takes_one_byte_or_one_character() {
+        let matches = |unit| Wildcard { tokens: vec![Token::One], unit }.matches("é".as_bytes());
+        assert!(matches(Unit::Char));
+        assert!(!matches(Unit::Byte));
+    }
+
+    #[test]
+    fn many_stars_need_no_backtracking() {
+        let mut tokens: Vec<_> = (0..40).flat_map(|_| [Token::Star, Token::Text(b"a".to_vec())]).collect();
+        tokens.push(Token::Star);
+        let wildcard = Wildcard { tokens, unit: Unit::Byte };
+        assert!(wildcard.matches("ab".repeat(40).as_bytes()));
+        assert!(!wildcard.matches("ab".repeat(39).as_bytes()));
+    }
+
+    #[test]
+    fn a_leading_bracket_and_a_final_dash_are_members() {
+        assert_eq!(members("]a-]", "]ab-"), "]a-");
+    }
+
+    #[test]
+    fn negation_covers_ranges_and_posix_classes() {
+        assert_eq!(members("!a-c[:digit:]]", "bd5_"), "d_");
+    }
 }

@@ -1,4 +1,7 @@
-//! Expands `{a,b}` and `@(a|b)`.
+//! Expands `{a,b}` and `@(a|b)` into a list of globs without them.
+//!
+//! Groups nest and multiply, so a short glob can stand for a huge list. The count, the bytes and the work are all
+//! limited.
 
 use crate::limits;
 use crate::wildcard::Class;
@@ -25,7 +28,7 @@ struct Expander {
     at: usize,
     /// The bytes copied, and the characters searched for a `)`, so far.
     work: usize,
-    /// Each `[` that opens no class costs a scan of the rest of its name, here and in every alternative.
+    /// How many `[` opened no class. They are limited, because each costs a scan to the end of its path segment.
     unclosed: usize,
 }
 
@@ -108,6 +111,7 @@ impl Expander {
         Ok(1 + class.map_or(0, |(_, length)| length))
     }
 
+    /// Every head, followed by `plain`, followed by every tail.
     fn product(&mut self, heads: &[String], plain: &str, tails: &[String]) -> Result<Vec<String>> {
         let count = heads.len() * tails.len();
         let bytes = size(heads) * tails.len() + plain.len() * count + size(tails) * heads.len();

@@ -17,7 +17,8 @@ impl Endings {
         }
     }
 
-    /// A name that ends in another character always passes, because folding can turn that into ASCII.
+    /// Whether a name with this last byte can match. A byte outside ASCII always passes, because folding can turn
+    /// its character into ASCII, as with the Kelvin sign.
     #[inline]
     pub fn allow(self, last: u8) -> bool {
         !last.is_ascii() || self.0 >> last & 1 == 1

@@ -1,4 +1,6 @@
 //! Parses one brace-free glob into path segments.
+//!
+//! Parsing cannot fail: a `[` that opens no class is plain text. Empty and `.` segments are dropped.
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -8,7 +10,7 @@ use crate::wildcard::{Class, Token, Unit, Wildcard};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Segment {
-    /// A wildcard-free name as written, less its escapes. It may be "..".
+    /// A wildcard-free name as written, without its escapes. It may be "..".
     Name(String),
     Wild(Wildcard),
     /// `**`
@@ -30,7 +32,7 @@ impl Glob {
         Self { segments, directories_only: glob.ends_with('/') }
     }
 
-    /// The wildcard-free start.
+    /// The segments before the first wildcard: `src` and `lib` in `src/lib/*/a.ts`.
     pub fn names(&self) -> impl Iterator<Item = &String> {
         self.segments.iter().map_while(|segment| if let Segment::Name(name) = segment { Some(name) } else { None })
     }

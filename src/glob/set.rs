@@ -1,4 +1,8 @@
 //! Matches many globs one path segment at a time, which also tells the walk what to prune.
+//!
+//! The globs share a trie whose edges are segments. The walk holds a `State` for each directory: the trie nodes that
+//! its path has reached. `enter` gives the state of a subdirectory, and `matches_file` judges a file. Nothing can
+//! match below a directory whose state is empty, so the walk need not open it.
 
 use std::collections::BTreeMap;
 
@@ -18,30 +22,30 @@ pub enum Anchor {
 
 /// A trie of segments.
 pub struct GlobSet {
-    nodes: Vec<Node>,
+    nodes: Vec<TrieNode>,
     ignore_case: bool,
 }
 
 #[derive(Default)]
-struct Node {
+struct TrieNode {
     names: BTreeMap<Vec<u8>, usize>,
-    wilds: Vec<(Wildcard, usize)>,
+    wildcards: Vec<(Wildcard, usize)>,
     globstar: Option<usize>,
-    /// This is a `**`, so it stays in play in every subdirectory.
-    repeats: bool,
-    /// Reached by names alone.
-    named: bool,
+    /// This is a `**`, so it stays active in every subdirectory.
+    is_globstar: bool,
+    /// No segment from the anchor to here has a wildcard.
+    is_literal_path: bool,
     matches_file: bool,
     matches_directory: bool,
     /// A glob that ends in a slash ends here.
     asks_for_directory: bool,
     /// A final `**` follows.
     matches_all_below: bool,
-    /// Of the files that match one segment further on.
+    /// The last bytes of the file names that match a child of this node.
     endings: Endings,
 }
 
-/// The globs still in play inside one directory.
+/// The trie nodes that are active inside one directory: how far each glob has matched its path.
 #[derive(Clone, Default)]
 pub struct State {
     nodes: SmallVec<[usize; 2]>,
@@ -50,6 +54,7 @@ pub struct State {
 }
 
 impl State {
+    /// Whether nothing in this directory or below it can match.
     pub fn is_dead(&self) -> bool {
         !self.all && self.nodes.is_empty()
     }
@@ -57,7 +62,7 @@ impl State {
 
 impl GlobSet {
     pub fn new(ignore_case: bool) -> Self {
-        let anchor = || Node { named: true, ..Node::default() };
+        let anchor = || TrieNode { is_literal_path: true, ..TrieNode::default() };
         Self { nodes: vec![anchor(), anchor()], ignore_case }
     }
 
@@ -96,21 +101,22 @@ impl GlobSet {
         }
     }
 
+    /// The node that `segment` leads to from `parent`, which is added if it is new.
     fn child(&mut self, parent: usize, segment: Segment) -> usize {
         let new = self.nodes.len();
         let parent = &mut self.nodes[parent];
-        let node = Node {
-            repeats: segment == Segment::Globstar,
-            named: parent.named && matches!(segment, Segment::Name(_)),
-            ..Node::default()
+        let node = TrieNode {
+            is_globstar: segment == Segment::Globstar,
+            is_literal_path: parent.is_literal_path && matches!(segment, Segment::Name(_)),
+            ..TrieNode::default()
         };
         let child = match segment {
             Segment::Name(name) => *parent.names.entry(fold(name.as_bytes(), self.ignore_case).into()).or_insert(new),
             Segment::Globstar => *parent.globstar.get_or_insert(new),
-            Segment::Wild(wildcard) => match parent.wilds.last() {
+            Segment::Wild(wildcard) => match parent.wildcards.last() {
                 Some((last, child)) if *last == wildcard => *child,
                 _ => {
-                    parent.wilds.push((wildcard, new));
+                    parent.wildcards.push((wildcard, new));
                     new
                 }
             },
@@ -121,7 +127,7 @@ impl GlobSet {
         child
     }
 
-    /// Puts the globs that start at `anchor` in play.
+    /// Activates the globs that start at `anchor`.
     pub fn begin(&self, state: &mut State, anchor: Anchor) {
         self.activate(state, anchor as usize);
         state.nodes.sort_unstable();
@@ -131,7 +137,7 @@ impl GlobSet {
     fn activate(&self, state: &mut State, index: usize) {
         let node = &self.nodes[index];
         state.all |= node.matches_all_below;
-        if !node.names.is_empty() || !node.wilds.is_empty() {
+        if !node.names.is_empty() || !node.wildcards.is_empty() {
             state.nodes.push(index);
         }
         if let Some(globstar) = node.globstar {
@@ -141,25 +147,25 @@ impl GlobSet {
 
     /// Visits the nodes that `name` leads to, until `each` returns true.
     #[inline]
-    fn any_next(&self, state: &State, name: &[u8], mut each: impl FnMut(usize, &Node) -> bool) -> bool {
+    fn any_child(&self, state: &State, name: &[u8], mut each: impl FnMut(usize, &TrieNode) -> bool) -> bool {
         if state.nodes.is_empty() {
             return false;
         }
         let name = fold(name, self.ignore_case);
         state.nodes.iter().map(|&index| &self.nodes[index]).any(|node| {
-            let wilds = node.wilds.iter().filter(|(wildcard, _)| wildcard.matches(&name)).map(|(_, next)| next);
-            node.names.get(&*name).into_iter().chain(wilds).any(|&next| each(next, &self.nodes[next]))
+            let wildcards = node.wildcards.iter().filter(|(wildcard, _)| wildcard.matches(&name)).map(|(_, next)| next);
+            node.names.get(&*name).into_iter().chain(wildcards).any(|&next| each(next, &self.nodes[next]))
         })
     }
 
-    /// With `named_only`, only a glob that spells the file out counts.
+    /// With `named_only`, only a glob without wildcards counts.
     #[inline]
     pub fn matches_file(&self, state: &State, name: &[u8], named_only: bool) -> bool {
-        let is_end = |_, node: &Node| node.matches_file && (node.named || !named_only);
-        (state.all && !named_only) || (!state.nodes.is_empty() && self.any_next(state, name, is_end))
+        let is_end = |_, node: &TrieNode| node.matches_file && (node.is_literal_path || !named_only);
+        (state.all && !named_only) || (!state.nodes.is_empty() && self.any_child(state, name, is_end))
     }
 
-    /// Of the files that can match here.
+    /// The last bytes that the name of a matching file in this directory can have.
     pub fn endings(&self, state: &State) -> Endings {
         let all = if state.all { Endings::ANY } else { Endings::default() };
         state.nodes.iter().fold(all, |endings, &index| endings | self.nodes[index].endings)
@@ -167,7 +173,7 @@ impl GlobSet {
 
     /// Whether the wildcard-free start of some glob passes through `name`.
     pub fn names(&self, state: &State, name: &[u8]) -> bool {
-        self.any_next(state, name, |_, node| node.named)
+        self.any_child(state, name, |_, node| node.is_literal_path)
     }
 
     /// The state inside the directory `name`, and how that directory itself matches.
@@ -175,10 +181,10 @@ impl GlobSet {
         let all = state.all && !named_only;
         let mut entered = Entered { inside: State { all, ..State::default() }, matches: all, as_directory: false };
         if !named_only {
-            entered.inside.nodes.extend(state.nodes.iter().copied().filter(|&index| self.nodes[index].repeats));
+            entered.inside.nodes.extend(state.nodes.iter().copied().filter(|&index| self.nodes[index].is_globstar));
         }
-        self.any_next(state, name, |index, node| {
-            if node.named || !named_only {
+        self.any_child(state, name, |index, node| {
+            if node.is_literal_path || !named_only {
                 self.activate(&mut entered.inside, index);
                 entered.matches |= node.matches_directory;
                 entered.as_directory |= node.asks_for_directory;
@@ -191,8 +197,10 @@ impl GlobSet {
     }
 }
 
+/// What `GlobSet::enter` finds out about a directory.
 pub struct Entered {
     pub inside: State,
+    /// The directory itself matches.
     pub matches: bool,
     /// A glob that ends in a slash matched.
     pub as_directory: bool,

@@ -1,4 +1,7 @@
 //! The ignore rules in force in one directory.
+//!
+//! A directory starts with its parent's chain, and adds a layer for each ignore file that it holds. The layers are
+//! kept strongest first, and the first one with a rule that matches an entry decides whether it is ignored.
 
 use std::sync::Arc;
 
@@ -7,7 +10,9 @@ use super::rules::{Name, Rules};
 /// As in ripgrep, the kind of file decides first, and depth only among files of one kind. Higher wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
+    /// The `ignoreRules` option.
     Option,
+    /// `.git/info/exclude`
     GitExclude,
     Gitignore,
     /// `.ignore`, `.rgignore`, then the caller's names.
@@ -17,7 +22,8 @@ pub enum Rank {
 /// Where an ignore file lies.
 #[derive(Clone, Hash)]
 pub enum Origin {
-    /// In the root or below: the length of its directory's path.
+    /// In the root or below: the length of its directory's path from the root. Cutting that many bytes off a deeper
+    /// path makes it relative to the ignore file.
     Inside(usize),
     /// Above the root: the path from its directory down to the root.
     Above(Arc<[u8]>),
@@ -34,6 +40,7 @@ struct Layer {
 #[derive(Clone, Default)]
 pub struct Chain {
     layers: Option<Arc<[Layer]>>,
+    /// A hash of all the layers, by which the cache tells whether its verdicts still hold.
     pub fingerprint: u64,
 }
 
@@ -60,13 +67,14 @@ impl Chain {
         }
     }
 
-    /// Git's rules stop at a nested repository.
+    /// Drops git's rules, which do not reach into a nested repository.
     pub fn enter_repository(&mut self) {
         let kept = self.layers().iter().filter(|layer| !matches!(layer.rank, Rank::GitExclude | Rank::Gitignore));
         *self = Self::of(kept.cloned().collect());
     }
 
-    /// Re-bases a chain that was built from the top of a repository on the root, which lies at `root` below it.
+    /// Converts a chain whose paths start at the top of a repository into one whose paths start at the search root.
+    /// `root` is the path from that top down to the root.
     pub fn seen_from(&self, root: &[u8]) -> Self {
         let rebase = |layer: &Layer| match layer.origin {
             Origin::Inside(length) => Layer { origin: Origin::Above(root[length..].into()), ..layer.clone() },
@@ -75,6 +83,7 @@ impl Chain {
         Self::of(self.layers().iter().map(rebase).collect())
     }
 
+    /// Whether the entry `name` is ignored. `directory` is the path of its parent from the root.
     pub fn ignores(&self, directory: &[u8], name: &[u8], is_directory: bool) -> bool {
         if self.is_empty() {
             return false;
@@ -85,5 +94,58 @@ impl Chain {
             Origin::Above(prefix) => layer.rules.ignores([prefix, directory], &name),
         });
         verdict == Some(true)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::rules::Dialect;
+    use super::{Arc, Chain, Origin, Rank, Rules};
+
+    /// Each file is its directory, its rank and its text, from the shallowest to the deepest.
+    fn chain(files: &[(&str, Rank, &str)]) -> Chain {
+        let mut chain = Chain::default();
+        for &(directory, rank, text) in files {
+            chain.push(Arc::new(Rules::parse(text.as_bytes(), Dialect::Git)), rank, Origin::Inside(directory.len()));
+        }
+        chain
+    }
+
+    /// Those of the files `names` in `directory` that are ignored.
+    fn ignored<'a>(chain: &Chain, directory: &str, names: &[&'a str]) -> Vec<&'a str> {
+        names.iter().copied().filter(|name| chain.ignores(directory.as_bytes(), name.as_bytes(), false)).collect()
+    }
+
+    #[test]
+    fn a_deeper_file_wins_over_one_of_the_same_kind() {
+        let chain = chain(&[("", Rank::Gitignore, "*.log"), ("src/", Rank::Gitignore, "!/a.log")]);
+        assert_eq!(ignored(&chain, "src/", &["a.log", "b.log"]), ["b.log"]);
+    }
+
+    #[test]
+    fn the_kind_of_file_counts_before_its_depth() {
+        let chain = chain(&[("", Rank::Other(1), "a"), ("src/", Rank::Gitignore, "!a")]);
+        assert_eq!(ignored(&chain, "src/", &["a"]), ["a"]);
+    }
+
+    #[test]
+    fn only_gits_rules_stop_at_a_nested_repository() {
+        let mut chain = chain(&[("", Rank::GitExclude, "a"), ("", Rank::Gitignore, "b"), ("", Rank::Other(1), "c")]);
+        chain.enter_repository();
+        assert_eq!(ignored(&chain, "nested/", &["a", "b", "c"]), ["c"]);
+    }
+
+    #[test]
+    fn rules_from_above_the_root_stay_anchored_to_their_own_directory() {
+        let chain = chain(&[("", Rank::Gitignore, "/app/a\n/b")]).seen_from(b"app/");
+        assert_eq!(ignored(&chain, "", &["a", "b"]), ["a"]);
+    }
+
+    #[test]
+    fn the_fingerprint_follows_the_rules_and_their_place() {
+        let fingerprint = |directory, text| chain(&[(directory, Rank::Gitignore, text)]).fingerprint;
+        assert_eq!(fingerprint("", "a"), fingerprint("", "a"));
+        assert_ne!(fingerprint("", "a"), fingerprint("", "b"));
+        assert_ne!(fingerprint("", "a"), fingerprint("src/", "a"));
     }
 }

@@ -1,4 +1,10 @@
 //! The rules of one ignore file, read as git reads them.
+//!
+//! Each line becomes a `Rule`: a wildcard for the entry's name and, if the line has a slash before its end, wildcards
+//! for the directories that lead to it. The last rule that matches decides.
+//!
+//! Every entry of a walk meets every rule, so a bit mask called a signature is compared first. It sums up the bytes in
+//! a name, and a rule can match only if the name has all the bits of the rule's literal text.
 
 use bstr::ByteSlice;
 use smallvec::SmallVec;
@@ -15,14 +21,16 @@ pub enum Dialect {
 
 pub struct Rules {
     all: Vec<Rule>,
-    /// For each rule, the part of a `Name::signature` that any match has. Most rules are dismissed by this alone.
+    /// For each rule, the bits that a name's signature needs in order to match.
     signatures: Vec<u128>,
+    /// A hash of the file's text and dialect, by which the cache tells whether the rules have changed.
     pub fingerprint: u64,
 }
 
 struct Rule {
     name: Wildcard,
-    /// The directories between the ignore file and the name, with `None` for `**`. Absent if any will do.
+    /// The directories between the ignore file and the name, with `None` for `**`. Absent if the rule
+    /// applies at any depth.
     parents: Option<Vec<Option<Wildcard>>>,
     negated: bool,
     directories_only: bool,
@@ -42,6 +50,8 @@ impl<'a> Name<'a> {
     }
 }
 
+/// The upper 64 bits stand for the bytes in `text`. Of the lower, half stand for its first byte if it starts the name,
+/// and half for its last byte if it ends the name.
 fn signature(text: &[u8], is_start: bool, is_end: bool) -> u128 {
     let held = text.iter().fold(0u64, |bits, byte| bits | 1 << (byte % 64));
     let first = text.first().filter(|_| is_start).map_or(0, |byte| 1u64 << (byte % 32));
@@ -72,7 +82,7 @@ impl Rules {
         }
     }
 
-    /// The memory that the rules hold, about.
+    /// Roughly how much memory the rules hold.
     pub fn bytes(&self) -> usize {
         let wildcards = self.all.iter().flat_map(|rule| rule.parents.iter().flatten().flatten().chain([&rule.name]));
         let tokens: usize = wildcards.map(|wildcard| wildcard.tokens.capacity()).sum();
@@ -83,8 +93,10 @@ impl Rules {
         self.all.is_empty()
     }
 
-    /// Whether the last rule that matches ignores the entry. `directory` is its parent, from the ignore file's
-    /// directory, in two parts to be read as one.
+    /// Whether the last rule that matches ignores the entry, or `None` if no rule matches.
+    ///
+    /// `directory` is the path from the ignore file's directory to the entry's parent. It comes in two parts, so that
+    /// the caller need not allocate to join them.
     pub fn ignores(&self, directory: [&[u8]; 2], name: &Name) -> Option<bool> {
         let possible = self.signatures.iter().zip(&self.all).filter(|&(needed, _)| needed & !name.signature == 0);
         possible.map(|(_, rule)| rule).rfind(|rule| rule.matches(directory, name)).map(|rule| !rule.negated)
@@ -138,7 +150,9 @@ impl Rule {
     }
 }
 
-/// `None` for an unclosed class or a final backslash, with which git matches nothing.
+/// Splits a rule at its slashes, with `None` for each `**`.
+///
+/// The whole result is `None` for an unclosed class or a final backslash, with which git matches nothing.
 fn segments(text: &[u8]) -> Option<Vec<Option<Wildcard>>> {
     let units: Vec<char> = text.iter().map(|&byte| char::from(byte)).collect();
     let mut segments = Vec::new();
@@ -168,7 +182,8 @@ fn segments(text: &[u8]) -> Option<Vec<Option<Wildcard>>> {
     }
 }
 
-/// On a mismatch only the latest `**` takes one more name, which is enough and never exponential.
+/// Whether the directory `names` match `segments`. On a mismatch, the latest `**` takes one more name and matching
+/// resumes after it. Earlier ones never need another try, so the time is not exponential.
 fn path_matches(segments: &[Option<Wildcard>], names: &[&[u8]]) -> bool {
     let (mut segment, mut name) = (0, 0);
     let mut retry = None;
@@ -187,4 +202,70 @@ fn path_matches(segments: &[Option<Wildcard>], names: &[&[u8]]) -> bool {
         }
     }
     segments[segment..].iter().all(Option::is_none)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Dialect, Name, Rules};
+
+    /// Those of `paths` that the rules ignore. A final slash marks a directory.
+    fn ignored_in<'a>(dialect: Dialect, file: &str, paths: &[&'a str]) -> Vec<&'a str> {
+        let rules = Rules::parse(file.as_bytes(), dialect);
+        let is_ignored = |path: &&str| {
+            let entry = path.trim_end_matches('/');
+            let (directory, name) = entry.rsplit_once('/').unwrap_or(("", entry));
+            rules.ignores([b"", directory.as_bytes()], &Name::new(name.as_bytes(), path.ends_with('/'))) == Some(true)
+        };
+        paths.iter().copied().filter(is_ignored).collect()
+    }
+
+    fn ignored<'a>(file: &str, paths: &[&'a str]) -> Vec<&'a str> {
+        ignored_in(Dialect::Git, file, paths)
+    }
+
+    #[test]
+    fn only_a_rule_with_a_slash_is_anchored() {
+        assert_eq!(ignored("a\n/b\nc/d", &["x/a", "b", "x/b", "c/d", "x/c/d"]), ["x/a", "b", "c/d"]);
+    }
+
+    #[test]
+    fn a_final_slash_matches_only_directories() {
+        assert_eq!(ignored("out/", &["out", "out/", "x/out/"]), ["out/", "x/out/"]);
+    }
+
+    #[test]
+    fn the_last_rule_that_matches_decides() {
+        assert_eq!(ignored("!a.log\n*.log\n!b.log", &["a.log", "b.log"]), ["a.log"]);
+    }
+
+    #[test]
+    fn a_globstar_spans_any_number_of_directories() {
+        assert_eq!(ignored("a/**/b/z", &["a/b/z", "a/b/x/b/z", "a/b/x/z"]), ["a/b/z", "a/b/x/b/z"]);
+    }
+
+    #[test]
+    fn a_final_globstar_matches_the_contents_and_not_the_directory() {
+        assert_eq!(ignored("a/**", &["a/", "a/b", "a/b/c"]), ["a/b", "a/b/c"]);
+    }
+
+    #[test]
+    fn a_bom_and_crlfs_are_not_part_of_the_rules() {
+        assert_eq!(ignored("\u{FEFF}a\r\nb\r\n", &["a", "b"]), ["a", "b"]);
+    }
+
+    #[test]
+    fn a_leading_hash_or_a_trailing_space_is_literal_only_when_escaped() {
+        assert_eq!(ignored("#a\n\\#b\nc \nd\\ ", &["#a", "#b", "c", "c ", "d", "d "]), ["#b", "c", "d "]);
+    }
+
+    #[test]
+    fn a_malformed_rule_matches_nothing_and_spares_the_others() {
+        assert_eq!(ignored("[a\nb\\\nc", &["[a", "a", "b", "b\\", "c"]), ["c"]);
+    }
+
+    #[test]
+    fn braces_hold_alternatives_only_in_ripgreps_dialect() {
+        assert_eq!(ignored_in(Dialect::Ripgrep, "{a,b}", &["a", "{a,b}"]), ["a"]);
+        assert_eq!(ignored_in(Dialect::Git, "{a,b}", &["a", "{a,b}"]), ["{a,b}"]);
+    }
 }

@@ -1,12 +1,15 @@
 //! The syntax of `RegExp` without flags, with the legacy forms of ECMAScript's Annex B, as Node 20 has it.
+//!
+//! A recursive descent parser reads the pattern as UTF-16 units, as JavaScript does. This file handles alternatives,
+//! groups, quantifiers and backreferences; `javascript_class` handles whatever matches one character.
 
 use std::collections::HashMap;
 
 use regex_syntax::hir::{Capture, Hir, Look, Repetition};
 
-use super::javascript_class::{Item, Units, is_name_char};
-use super::tree::{Role, Tree};
-use super::weight::{TOO_HEAVY, Weight};
+use super::class_budget::{ClassBudget, TOO_MANY_CLASSES};
+use super::javascript_class::{ClassItem, UnitSet, is_name_char};
+use super::parsed::{CaptureRole, ParsedPattern};
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -14,19 +17,19 @@ use crate::limits;
 const UNBOUNDED: u32 = i32::MAX.unsigned_abs();
 const MAX_GROUPS: usize = 32_767;
 
-pub fn parse(pattern: &str, ignore_case: bool, weight: &mut Weight) -> Result<Tree> {
+pub fn parse(pattern: &str, ignore_case: bool, budget: &mut ClassBudget) -> Result<ParsedPattern> {
     // What `\2` and `\k` mean depends on the groups of the whole pattern, so a first pass finds those.
-    let mut parser = Parser::new(pattern, ignore_case, *weight, None);
-    let mut hir = parser.whole()?;
+    let mut parser = Parser::new(pattern, ignore_case, *budget, None);
+    let mut hir = parser.parse_all()?;
     if parser.saw_reference {
-        parser = Parser::new(pattern, ignore_case, *weight, Some(parser.groups));
-        hir = parser.whole()?;
+        parser = Parser::new(pattern, ignore_case, *budget, Some(parser.groups));
+        hir = parser.parse_all()?;
     }
-    *weight = parser.weight;
-    let tree = Tree { hir, roles: std::mem::take(&mut parser.roles) };
+    *budget = parser.budget;
+    let parsed = ParsedPattern { hir, roles: std::mem::take(&mut parser.roles) };
     match parser.deep_group {
-        Some(at) if tree.needs_backtracking() => Err(parser.fail(at, super::backtrack::TOO_DEEP)),
-        _ => Ok(tree),
+        Some(at) if parsed.needs_backtracking() => Err(parser.fail(at, super::backtrack::TOO_DEEP)),
+        _ => Ok(parsed),
     }
 }
 
@@ -41,10 +44,10 @@ pub(super) struct Parser<'a> {
     pub units: Vec<u16>,
     pub at: usize,
     ignore_case: bool,
-    weight: Weight,
-    roles: Vec<Role>,
+    budget: ClassBudget,
+    roles: Vec<CaptureRole>,
     groups: Groups,
-    /// From the first pass.
+    /// The groups of the whole pattern. `None` during the first pass, which finds them.
     all_groups: Option<Groups>,
     pub saw_reference: bool,
     /// The first group that is too deep for the backtracker.
@@ -52,14 +55,14 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(pattern: &'a str, ignore_case: bool, weight: Weight, all_groups: Option<Groups>) -> Self {
+    fn new(pattern: &'a str, ignore_case: bool, budget: ClassBudget, all_groups: Option<Groups>) -> Self {
         let (units, roles, groups) = (pattern.encode_utf16().collect(), Vec::new(), Groups::default());
         Self {
             pattern,
             units,
             at: 0,
             ignore_case,
-            weight,
+            budget,
             roles,
             groups,
             all_groups,
@@ -68,7 +71,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn whole(&mut self) -> Result<Hir> {
+    fn parse_all(&mut self) -> Result<Hir> {
         let hir = self.alternatives(0)?;
         if self.at < self.units.len() { Err(self.fail(self.at, "unmatched \")\"")) } else { Ok(hir) }
     }
@@ -80,7 +83,7 @@ impl<'a> Parser<'a> {
         }
         if all.len() > 1 {
             // `Hir` would factor out a common start, and that can change which alternative is preferred.
-            all = all.into_iter().map(|alternative| self.capture(Role::Plain, alternative)).collect();
+            all = all.into_iter().map(|alternative| self.capture(CaptureRole::Plain, alternative)).collect();
         }
         Ok(Hir::alternation(all))
     }
@@ -131,30 +134,30 @@ impl<'a> Parser<'a> {
             return self.group(start, depth + 1);
         }
         if let Some(group) = self.backreference()? {
-            let role = Role::Backref { group, ignore_case: self.ignore_case };
+            let role = CaptureRole::Backref { group, ignore_case: self.ignore_case };
             return Ok((self.capture(role, Hir::literal(*b"?")), true));
         }
         let mut units = self.units()?;
         // The two halves of a character outside the BMP count as one.
         if units.are_high_surrogates()
-            && let Some(low) = self.attempt(|parser| parser.units().ok().filter(Units::are_low_surrogates))
+            && let Some(low) = self.attempt(|parser| parser.units().ok().filter(UnitSet::are_low_surrogates))
         {
             units = units.followed_by(&low);
         }
-        if !self.weight.add(units.range_count(), if self.ignore_case { units.member_count() } else { 0 }) {
-            return Err(self.fail(start, TOO_HEAVY));
+        if !self.budget.add(units.range_count(), if self.ignore_case { units.member_count() } else { 0 }) {
+            return Err(self.fail(start, TOO_MANY_CLASSES));
         }
         Ok((units.into_hir(self.ignore_case), true))
     }
 
     /// A class, a dot, an escape or a literal.
-    fn units(&mut self) -> Result<Units> {
+    fn units(&mut self) -> Result<UnitSet> {
         if self.eat(".") {
-            Ok(Units::dot())
+            Ok(UnitSet::dot())
         } else if self.eat("[") {
             self.class()
         } else {
-            self.item(false).map(Item::into_units)
+            self.item(false).map(ClassItem::into_units)
         }
     }
 
@@ -166,9 +169,9 @@ impl<'a> Parser<'a> {
             self.deep_group.get_or_insert(start);
         }
         let role = if let Some(look) = ["?=", "?!", "?<=", "?<!"].into_iter().find(|look| self.eat(look)) {
-            Role::Look { behind: look.contains('<'), negated: look.contains('!') }
+            CaptureRole::Look { behind: look.contains('<'), negated: look.contains('!') }
         } else if self.eat("?:") {
-            Role::Plain
+            CaptureRole::Plain
         } else {
             self.numbered_group(start)?
         };
@@ -176,10 +179,10 @@ impl<'a> Parser<'a> {
         if !self.eat(")") {
             return Err(self.fail(start, "this group is not closed"));
         }
-        Ok((self.capture(role, inside), !matches!(role, Role::Look { behind: true, .. })))
+        Ok((self.capture(role, inside), !matches!(role, CaptureRole::Look { behind: true, .. })))
     }
 
-    fn numbered_group(&mut self, start: usize) -> Result<Role> {
+    fn numbered_group(&mut self, start: usize) -> Result<CaptureRole> {
         self.groups.count += 1;
         if self.groups.count > MAX_GROUPS {
             return Err(self.fail(start, "too many groups"));
@@ -192,7 +195,7 @@ impl<'a> Parser<'a> {
         } else if self.peek() == Some('?') {
             return Err(self.fail(start, "invalid group; JavaScript has no inline flags"));
         }
-        Ok(Role::Group(self.groups.count))
+        Ok(CaptureRole::Group(self.groups.count))
     }
 
     /// Reads through the closing `>`.
@@ -231,13 +234,13 @@ impl<'a> Parser<'a> {
         self.all_groups.as_ref().is_some_and(|groups| !groups.names.is_empty())
     }
 
-    fn capture(&mut self, role: Role, sub: Hir) -> Hir {
+    fn capture(&mut self, role: CaptureRole, sub: Hir) -> Hir {
         let index = u32::try_from(self.roles.len()).expect("a pattern of 1 MiB has fewer groups");
         self.roles.push(role);
         Hir::capture(Capture { index, name: None, sub: Box::new(sub) })
     }
 
-    /// Reads nothing unless `read` succeeds.
+    /// Runs `read`, and restores the position if it fails.
     pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let start = self.at;
         let result = read(self);

@@ -1,4 +1,7 @@
 //! The parts of a `RegExp` that match one character: classes, escapes and literals.
+//!
+//! JavaScript matches UTF-16 units, and our engines match whole characters. So each part is read into a `UnitSet`,
+//! which may hold surrogates, and is then converted to the characters that it stands for.
 
 use std::ops::RangeInclusive;
 
@@ -19,23 +22,23 @@ const SPACE: &[(u32, u32)] = &[
     (0x205F, 0x205F), (0x3000, 0x3000), (0xFEFF, 0xFEFF),
 ];
 
-/// A set of UTF-16 units, and of whole characters beyond them.
+/// A set of UTF-16 units. It can also hold characters above U+FFFF, made from two surrogates in a row.
 #[derive(Default)]
-pub struct Units {
+pub struct UnitSet {
     ranges: Vec<(u32, u32)>,
     negated: bool,
 }
 
-pub enum Item {
+pub enum ClassItem {
     Unit(u32),
     /// A class escape, such as `\d`.
-    Set(Units),
+    Set(UnitSet),
 }
 
-impl Item {
-    pub fn into_units(self) -> Units {
+impl ClassItem {
+    pub fn into_units(self) -> UnitSet {
         match self {
-            Self::Unit(unit) => Units { ranges: vec![(unit, unit)], negated: false },
+            Self::Unit(unit) => UnitSet { ranges: vec![(unit, unit)], negated: false },
             Self::Set(units) => units,
         }
     }
@@ -43,9 +46,9 @@ impl Item {
 
 impl Parser<'_> {
     /// Reads what follows a `[`.
-    pub(super) fn class(&mut self) -> Result<Units> {
+    pub(super) fn class(&mut self) -> Result<UnitSet> {
         let start = self.at - 1;
-        let mut class = Units { ranges: Vec::new(), negated: self.eat("^") };
+        let mut class = UnitSet { ranges: Vec::new(), negated: self.eat("^") };
         while !self.eat("]") {
             if self.peek().is_none() {
                 return Err(self.fail(start, "this character class is not closed"));
@@ -57,28 +60,33 @@ impl Parser<'_> {
                 continue;
             }
             match (first, self.item(true)?) {
-                (Item::Unit(low), Item::Unit(high)) if low > high => {
+                (ClassItem::Unit(low), ClassItem::Unit(high)) if low > high => {
                     return Err(self.fail(at, "the range is out of order"));
                 }
-                (Item::Unit(low), Item::Unit(high)) => class.ranges.push((low, high)),
+                (ClassItem::Unit(low), ClassItem::Unit(high)) => class.ranges.push((low, high)),
                 // Beside a class escape, the dash is a member.
-                (first, last) => [first, Item::Unit('-'.into()), last].into_iter().for_each(|item| class.add(item)),
+                (first, last) => {
+                    for item in [first, ClassItem::Unit('-'.into()), last] {
+                        class.add(item);
+                    }
+                }
             }
         }
         Ok(class)
     }
 
     /// One literal or escape.
-    pub(super) fn item(&mut self, in_class: bool) -> Result<Item> {
+    pub(super) fn item(&mut self, in_class: bool) -> Result<ClassItem> {
         let start = self.at;
         let escaped = self.eat("\\");
         let Some(c) = self.peek() else { return Err(self.fail(start, "the pattern ends too soon")) };
         if escaped && c.is_digit(8) {
-            return Ok(Item::Unit(self.number(8, if c < '4' { 3 } else { 2 }).unwrap_or(0)));
+            return Ok(ClassItem::Unit(self.number(8, if c < '4' { 3 } else { 2 }).unwrap_or(0)));
         }
         let itself = self.units[self.at];
         self.at += 1;
-        let set = |ranges: &[_]| Ok(Item::Set(Units { ranges: ranges.to_vec(), negated: c.is_ascii_uppercase() }));
+        let set =
+            |ranges: &[_]| Ok(ClassItem::Set(UnitSet { ranges: ranges.to_vec(), negated: c.is_ascii_uppercase() }));
         let unit = match c {
             _ if !escaped => itself,
             'd' | 'D' => return set(DIGIT),
@@ -97,7 +105,7 @@ impl Parser<'_> {
             _ => itself,
         };
         self.saw_reference |= escaped && c == 'k';
-        Ok(Item::Unit(unit.into()))
+        Ok(ClassItem::Unit(unit.into()))
     }
 
     /// Reads what follows `\c`. If no letter does, the backslash stands for itself and the `c` is read again.
@@ -112,18 +120,18 @@ impl Parser<'_> {
     }
 }
 
-impl Units {
+impl UnitSet {
     pub fn dot() -> Self {
         Self { ranges: LINE_END.to_vec(), negated: true }
     }
 
-    fn add(&mut self, item: Item) {
+    fn add(&mut self, item: ClassItem) {
         match (item, self.ranges.last_mut()) {
-            (Item::Unit(low), Some(last)) if last.0 == last.1 && HIGH.contains(&last.0) && LOW.contains(&low) => {
+            (ClassItem::Unit(low), Some(last)) if last.0 == last.1 && HIGH.contains(&last.0) && LOW.contains(&low) => {
                 *last = (astral(last.0, low), astral(last.0, low));
             }
-            (Item::Unit(unit), _) => self.ranges.push((unit, unit)),
-            (Item::Set(set), _) => {
+            (ClassItem::Unit(unit), _) => self.ranges.push((unit, unit)),
+            (ClassItem::Set(set), _) => {
                 self.ranges
                     .extend(set.chars(false).iter().map(|range| (u32::from(range.start()), u32::from(range.end()))));
             }
@@ -151,13 +159,13 @@ impl Units {
         Self { ranges: ranges.collect(), negated: false }
     }
 
-    /// An upper bound. A low surrogate stands for one range under each high one.
+    /// An upper bound on the ranges after conversion. A low surrogate stands for one range under each high one.
     pub fn range_count(&self) -> usize {
         let has_low = |&(first, last): &(u32, u32)| first <= *LOW.end() && (*LOW.start()..=0xFFFF).contains(&last);
         self.ranges.iter().map(|range| if has_low(range) { HIGH.count() } else { 1 }).sum()
     }
 
-    /// Roughly, and before negation. A surrogate stands for a thousand characters.
+    /// Roughly how many characters the set holds, before negation. A surrogate stands for 1,024.
     pub fn member_count(&self) -> usize {
         let each = |first: u32| if (*HIGH.start()..=*LOW.end()).contains(&first) { HIGH.count() } else { 1 };
         self.ranges.iter().map(|&(first, last)| (last - first + 1) as usize * each(first)).sum()
@@ -197,6 +205,7 @@ impl Units {
     }
 }
 
+/// The code point of a surrogate pair.
 fn astral(high: u32, low: u32) -> u32 {
     0x10000 + ((high - HIGH.start()) << 10) + (low - LOW.start())
 }

@@ -1,4 +1,7 @@
-//! The engine that takes linear time.
+//! The engine that takes linear time: a thin layer over `regex-automata`.
+//!
+//! A search by that library cannot be interrupted. So long text first goes through a DFA that we step ourselves,
+//! checking the deadline, and the library is called only if that finds a possible match.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -13,17 +16,17 @@ use crate::control::Control;
 use crate::error::Halt;
 use crate::limits;
 
-/// A search by the library cannot be interrupted, so text longer than this is swept first.
+/// Text longer than this goes through the `InterruptibleDfa` first.
 const LONG_TEXT: usize = 1 << 20;
 const DFA_CACHE_BYTES: usize = 4 << 20;
 
-pub struct Linear {
+pub struct LinearRegex {
     regex: meta::Regex,
     pub hir: Hir,
-    sweeper: OnceLock<Option<Sweeper>>,
+    interruptible: OnceLock<Option<InterruptibleDfa>>,
 }
 
-impl Linear {
+impl LinearRegex {
     pub fn new(hir: Hir) -> Result<Self, &'static str> {
         let config = meta::Config::new()
             .utf8_empty(hir.properties().is_utf8())
@@ -31,10 +34,10 @@ impl Linear {
             .nfa_size_limit(Some(limits::COMPILED_REGEX_BYTES))
             .hybrid_cache_capacity(DFA_CACHE_BYTES.max(64 * size(&hir)));
         let regex = meta::Builder::new().configure(config).build_from_hir(&hir);
-        Ok(Self { regex: regex.map_err(|_| "it compiles to more than 100 MiB")?, hir, sweeper: OnceLock::new() })
+        Ok(Self { regex: regex.map_err(|_| "it compiles to more than 100 MiB")?, hir, interruptible: OnceLock::new() })
     }
 
-    /// Where the first match ends, at the earliest.
+    /// The earliest position at which a match ends. This is cheaper than `find`, which also needs the start.
     #[inline]
     pub fn first_end(&self, text: &[u8], from: usize, control: &Control) -> Result<Option<usize>, Halt> {
         let input = Input::new(text).range(from..).earliest(true);
@@ -52,8 +55,8 @@ impl Linear {
         if input.get_span().len() <= LONG_TEXT {
             return Ok(true);
         }
-        let sweeper = self.sweeper.get_or_init(|| Sweeper::new(&self.hir));
-        sweeper.as_ref().map_or(Ok(true), |sweeper| sweeper.may_match(input, control))
+        let interruptible = self.interruptible.get_or_init(|| InterruptibleDfa::new(&self.hir));
+        interruptible.as_ref().map_or(Ok(true), |interruptible| interruptible.may_match(input, control))
     }
 }
 
@@ -66,12 +69,12 @@ fn size(hir: &Hir) -> usize {
 }
 
 /// Steps a DFA by hand up to the first possible match, checking the deadline on the way.
-struct Sweeper {
+struct InterruptibleDfa {
     dfa: DFA,
     caches: Pool<Cache, Box<dyn Fn() -> Cache + Send + Sync>>,
 }
 
-impl Sweeper {
+impl InterruptibleDfa {
     fn new(hir: &Hir) -> Option<Self> {
         let config = thompson::Config::new().utf8(false).which_captures(WhichCaptures::None);
         let nfa = thompson::Compiler::new().configure(config).build_from_hir(&without_unicode_words(hir)).ok()?;

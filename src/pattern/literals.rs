@@ -1,4 +1,6 @@
-//! Finds literals of which every match holds one.
+//! Finds a set of literals such that every match contains at least one of them.
+//!
+//! For `\w+(foo|bar)` that is `foo` and `bar`. Where several sets would do, the one with the best `score` is taken.
 
 use regex_syntax::hir::literal::Extractor;
 use regex_syntax::hir::{Hir, HirKind};
@@ -16,11 +18,13 @@ pub fn selectivity(hir: &Hir) -> usize {
     required(hir).as_ref().map_or(0, score)
 }
 
+/// Long literals are rarer than short ones, and few are rarer than many.
 fn score(literals: &Literals) -> usize {
     let shortest = literals.iter().map(Vec::len).min().unwrap_or(0);
     (4 * shortest.min(12)).saturating_sub(2 * literals.len().max(1).ilog2() as usize)
 }
 
+/// The best set, or `None` if a match need not contain any literal.
 pub fn required(hir: &Hir) -> Option<Literals> {
     let inner = match hir.kind() {
         HirKind::Repetition(repetition) if repetition.min > 0 => required(&repetition.sub),
@@ -41,6 +45,7 @@ pub fn required(hir: &Hir) -> Option<Literals> {
     inner.into_iter().chain(prefixes(hir)).max_by_key(score)
 }
 
+/// Literals such that every match starts with one of them.
 fn prefixes(hir: &Hir) -> Option<Literals> {
     let sequence = Extractor::new().limit_total(MAX_SPELLINGS).extract(hir);
     let mut literals: Literals = sequence.literals()?.iter().map(|literal| literal.as_bytes().to_vec()).collect();

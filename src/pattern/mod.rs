@@ -1,17 +1,24 @@
 //! Turns the caller's patterns into a `Matcher`.
 //!
-//! Every syntax parses into one tree. A linear engine runs that tree, or where it needs backtracking, a looser
-//! version of it that picks the lines for the backtracker.
+//! Each of the three syntaxes (`ripgrep`, `javascript` and literal) parses into a `ParsedPattern`. Text then meets up
+//! to three stages, cheapest first:
+//!
+//! 1. `prefilter` skips to the lines that hold something every match needs, such as a literal.
+//! 2. `linear` runs a regex in linear time. For most patterns its answer is final.
+//! 3. `backtrack` runs only for lookaround and backreferences. Stage 2 then runs the pattern without those, which
+//!    matches more, and so picks the lines that are worth backtracking over.
 
 mod backtrack;
-mod gate;
+mod class_budget;
 mod javascript;
 mod javascript_class;
 mod linear;
 mod literals;
+mod parsed;
+mod prefilter;
 mod ripgrep;
-mod tree;
-mod weight;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
@@ -22,10 +29,10 @@ use crate::control::Control;
 use crate::error::{Error, Halt, Result};
 use crate::limits;
 use backtrack::Program;
-use gate::Gate;
-use linear::Linear;
-use tree::Tree;
-use weight::Weight;
+use class_budget::ClassBudget;
+use linear::LinearRegex;
+use parsed::ParsedPattern;
+use prefilter::Prefilter;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -49,29 +56,36 @@ pub struct Options {
     pub ignore_case: bool,
     pub whole: Option<Whole>,
     pub multiline: bool,
-    /// The course's `RegExp` accepts a pattern that no single line can match.
+    /// Accept a pattern that needs a newline even without `multiline`, as `RegExp` does. No line can match that part.
     pub allow_newline: bool,
 }
 
+/// The compiled patterns of one call. Text matches if any of them does.
+///
 /// All methods but `candidate` take valid UTF-8.
 pub struct Matcher {
-    linear: Linear,
-    gate: Option<Gate>,
+    linear: LinearRegex,
+    prefilter: Option<Prefilter>,
     backtracker: Option<Program>,
 }
 
 impl Matcher {
     pub fn new(patterns: &[String], options: Options) -> Result<Self> {
         limits::check_written("patterns", patterns)?;
-        let mut weight = Weight::default();
-        let trees = patterns.iter().map(|pattern| parse(pattern, options, &mut weight)).collect::<Result<Vec<_>>>()?;
+        let mut budget = ClassBudget::default();
+        let alternatives =
+            patterns.iter().map(|pattern| parse(pattern, options, &mut budget)).collect::<Result<Vec<_>>>()?;
         let too_large = |cause: &str| Error::in_pattern(&patterns[0], 0, cause);
-        let necessary = Hir::alternation(trees.iter().map(|tree| tree.necessary(options.multiline)).collect());
-        let backtracker = trees.iter().any(Tree::needs_backtracking).then(|| Program::new(&trees, options.syntax));
+        let necessary =
+            Hir::alternation(alternatives.iter().map(|parsed| parsed.necessary(options.multiline)).collect());
+        let backtracker = alternatives
+            .iter()
+            .any(ParsedPattern::needs_backtracking)
+            .then(|| Program::new(&alternatives, options.syntax));
         Ok(Self {
             backtracker: backtracker.transpose().map_err(too_large)?,
-            gate: Gate::new(&necessary),
-            linear: Linear::new(necessary).map_err(too_large)?,
+            prefilter: Prefilter::new(&necessary),
+            linear: LinearRegex::new(necessary).map_err(too_large)?,
         })
     }
 
@@ -80,31 +94,34 @@ impl Matcher {
         &self.linear.hir
     }
 
-    /// Whether `candidate` can search text that still has its CRLFs and stray bytes.
+    /// Whether `candidate` can search text that still has its CRLFs and invalid UTF-8.
     pub fn takes_raw_text(&self) -> bool {
-        self.gate.is_some()
+        self.prefilter.is_some()
     }
 
     /// A position in the first line from `from` on that may match. Every line of `lines` ends in "\n".
     #[inline]
     pub fn candidate(&self, lines: &[u8], from: usize, control: &Control) -> std::result::Result<Option<usize>, Halt> {
-        match &self.gate {
-            Some(gate) => Ok(gate.find(lines, from)),
+        match &self.prefilter {
+            Some(prefilter) => Ok(prefilter.find(lines, from)),
             None => self.linear.first_end(&lines[..lines.len() - 1], from, control),
         }
     }
 
+    /// Whether a pattern has lookaround or a backreference.
     pub fn backtracks(&self) -> bool {
         self.backtracker.is_some()
     }
 
     /// Whether `candidate` gives only lines that do match.
     pub fn candidates_match(&self) -> bool {
-        self.gate.is_none() && self.backtracker.is_none()
+        self.prefilter.is_none() && self.backtracker.is_none()
     }
 
-    /// Exact unless the pattern needs backtracking. No text that fails this may reach `find`: the backtracker
-    /// could then give up on a file that a cheaper route rules out, and results would depend on the route.
+    /// Exact unless the pattern needs backtracking, when it can also pass text that does not match.
+    ///
+    /// Call `next` only on text that passes. On other text the backtracker could run out of steps and report a file
+    /// as too complex, while a search that had ruled the file out earlier (by the cache, say) would not.
     pub fn may_match(&self, text: &[u8], control: &Control) -> std::result::Result<bool, Halt> {
         Ok(self.linear.first_end(text, 0, control)?.is_some())
     }
@@ -133,7 +150,7 @@ impl Matcher {
                 found => found,
             },
         };
-        // A pattern in bytes, such as `(?-u:\xC3)`, can match part of a character.
+        // A pattern in bytes, such as `(?-u:\xC3)`, can match part of a character. Widen that to whole characters.
         let starts_char = |&at: &usize| text.get(at).is_none_or(|byte| byte & 0xC0 != 0x80);
         Ok(found.map(|found| {
             (0..=found.start).rfind(starts_char).unwrap_or(0)
@@ -142,17 +159,17 @@ impl Matcher {
     }
 }
 
-fn parse(pattern: &str, options: Options, weight: &mut Weight) -> Result<Tree> {
-    let tree = match options.syntax {
-        Syntax::Regex => ripgrep::parse(pattern, options.ignore_case, weight)?,
-        Syntax::Javascript => javascript::parse(pattern, options.ignore_case, weight)?,
-        Syntax::Literal if options.ignore_case => ripgrep::parse(&regex_syntax::escape(pattern), true, weight)?,
-        Syntax::Literal => Tree::plain(Hir::literal(pattern.as_bytes())),
+fn parse(pattern: &str, options: Options, budget: &mut ClassBudget) -> Result<ParsedPattern> {
+    let parsed = match options.syntax {
+        Syntax::Regex => ripgrep::parse(pattern, options.ignore_case, budget)?,
+        Syntax::Javascript => javascript::parse(pattern, options.ignore_case, budget)?,
+        Syntax::Literal if options.ignore_case => ripgrep::parse(&regex_syntax::escape(pattern), true, budget)?,
+        Syntax::Literal => ParsedPattern::plain(Hir::literal(pattern.as_bytes())),
     };
-    if !options.multiline && !options.allow_newline && tree.needs_newline() {
+    if !options.multiline && !options.allow_newline && parsed.needs_newline() {
         let at = pattern.find('\n').or_else(|| pattern.find("\\n")).unwrap_or(0);
         let cause = "it needs a newline to match, and lines are searched one by one; set `multiline`";
         return Err(Error::in_pattern(pattern, crate::text::utf16_len(&pattern.as_bytes()[..at]), cause));
     }
-    Ok(tree.within(options.whole))
+    Ok(parsed.within(options.whole))
 }

@@ -1,14 +1,16 @@
 //! ripgrep's syntax, plus lookaround, backreferences, and a literal `{` or `-` where no other reading exists.
 //!
-//! ripgrep's own parser goes first, and only what it rejects is rewritten. So whatever it understands keeps its meaning.
+//! ripgrep's own parser goes first, and only what it rejects is rewritten, so whatever it accepts keeps its meaning.
+//! Each parse error leads to one repair, and the pattern is parsed again: a stray `{` or `-` is escaped, and a
+//! lookaround or backreference becomes a named group that stands in for it. Error positions are mapped back.
 
 use std::ops::Range;
 
 use regex_syntax::ast::{self, Ast, ErrorKind, GroupKind};
 use regex_syntax::hir::{Hir, HirKind, translate::TranslatorBuilder};
 
-use super::tree::{Role, Tree};
-use super::weight::{TOO_HEAVY, Weight};
+use super::class_budget::{ClassBudget, TOO_MANY_CLASSES};
+use super::parsed::{CaptureRole, ParsedPattern};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::text::utf16_len;
@@ -16,17 +18,21 @@ use crate::text::utf16_len;
 /// Each rewrite parses the pattern again. This bounds the bytes parsed in all.
 const MAX_WORK: usize = 4 * limits::PATTERN_BYTES;
 /// Starts the names of the groups that stand in for lookaround and backreferences.
-const MARK: &str = "_globgrep.";
-/// What a backreference's group holds. It is a literal only if case matters there, and an error inside a class.
+const STAND_IN_PREFIX: &str = "_globgrep.";
+/// What a backreference's stand-in group holds. This text reveals two things about the place where it stands. It stays
+/// a literal only if case matters there. And inside a class it is a backwards range, which the parser rejects.
 const PLACEHOLDER: &str = "z-a";
 
+/// One repair, kept so that positions can be mapped back.
 struct Rewrite {
     /// The new text, in the pattern as it is now.
     range: Range<usize>,
+    /// The length of the text that it replaced.
     replaced: usize,
 }
 
-enum Special {
+/// A construct that ripgrep's parser lacks. Its index is in the name of its stand-in group.
+enum Extension {
     Look { behind: bool, negated: bool },
     Backref { target: String, at: usize },
 }
@@ -35,23 +41,23 @@ struct Rewriter<'a> {
     original: &'a str,
     text: String,
     rewrites: Vec<Rewrite>,
-    specials: Vec<Special>,
+    extensions: Vec<Extension>,
 }
 
-pub fn parse(pattern: &str, ignore_case: bool, weight: &mut Weight) -> Result<Tree> {
+pub fn parse(pattern: &str, ignore_case: bool, budget: &mut ClassBudget) -> Result<ParsedPattern> {
     let mut rewriter =
-        Rewriter { original: pattern, text: pattern.to_owned(), rewrites: Vec::new(), specials: Vec::new() };
+        Rewriter { original: pattern, text: pattern.to_owned(), rewrites: Vec::new(), extensions: Vec::new() };
     let ast = rewriter.parse()?;
-    weight.add_all(&ast, ignore_case).map_err(|offset| rewriter.fail(offset, TOO_HEAVY))?;
+    budget.add_all(&ast, ignore_case).map_err(|offset| rewriter.fail(offset, TOO_MANY_CLASSES))?;
     let mut translator = TranslatorBuilder::new().utf8(false).multi_line(true).case_insensitive(ignore_case).build();
     let hir = translator.translate(&rewriter.text, &ast);
     let hir = hir.map_err(|error| rewriter.fail(error.span().start.offset, &error.kind().to_string()))?;
-    if rewriter.specials.is_empty() {
-        return Ok(Tree::plain(hir));
+    if rewriter.extensions.is_empty() {
+        return Ok(ParsedPattern::plain(hir));
     }
     let mut roles = rewriter.roles(&ast)?;
-    note_case(&hir, &mut roles);
-    Ok(Tree { hir, roles })
+    set_backreference_case(&hir, &mut roles);
+    Ok(ParsedPattern { hir, roles })
 }
 
 impl Rewriter<'_> {
@@ -68,6 +74,7 @@ impl Rewriter<'_> {
             if work > MAX_WORK {
                 return Err(self.fail(span.start, "it has too many lookarounds, backreferences and unescaped braces"));
             }
+            // An error inside the last stand-in comes from `PLACEHOLDER`. Two bytes are only an escaped `{` or `-`.
             if self.rewrites.last().is_some_and(|last| last.range.contains(&span.start) && last.range.len() > 2) {
                 return Err(self.fail(span.start, "a backreference cannot stand in a character class"));
             }
@@ -79,14 +86,15 @@ impl Rewriter<'_> {
         }
     }
 
+    /// The range to replace and its new text, or `None` if the error is the caller's to fix.
     fn repair(&mut self, kind: &ErrorKind, span: Range<usize>) -> Option<(Range<usize>, String)> {
         let (before, rest) = self.text.split_at(span.start);
-        let name = format!("(?P<{MARK}{}>", self.specials.len());
+        let name = format!("(?P<{STAND_IN_PREFIX}{}>", self.extensions.len());
         let escape = |at: usize| (!self.is_escaped(at)).then(|| (at..at + 1, format!("\\{}", &self.text[at..=at])));
         let (target, length) = match kind {
             ErrorKind::UnsupportedLookAround => {
                 let opening = &self.text[span.clone()];
-                self.specials.push(Special::Look { behind: opening.contains('<'), negated: opening.contains('!') });
+                self.extensions.push(Extension::Look { behind: opening.contains('<'), negated: opening.contains('!') });
                 return Some((span, name));
             }
             ErrorKind::RepetitionMissing if rest.starts_with('{') => return escape(span.start),
@@ -109,7 +117,7 @@ impl Rewriter<'_> {
             }
             _ => return None,
         };
-        self.specials.push(Special::Backref { target: target.to_owned(), at: self.position(span.start) });
+        self.extensions.push(Extension::Backref { target: target.to_owned(), at: self.position(span.start) });
         Some((span.start..span.start + length, format!("{name}{PLACEHOLDER})")))
     }
 
@@ -118,27 +126,27 @@ impl Rewriter<'_> {
     }
 
     /// The role of each capture. Groups are numbered as the caller wrote them, without the stand-ins.
-    fn roles(&self, ast: &Ast) -> Result<Vec<Role>> {
+    fn roles(&self, ast: &Ast) -> Result<Vec<CaptureRole>> {
         let mut names = Vec::new();
         self.capture_names(ast, 0, &mut names)?;
-        let special = |name: &str| self.specials.get(name.strip_prefix(MARK)?.parse::<usize>().ok()?);
-        let groups: Vec<&str> = names.iter().copied().filter(|name| special(name).is_none()).collect();
+        let extension = |name: &str| self.extensions.get(name.strip_prefix(STAND_IN_PREFIX)?.parse::<usize>().ok()?);
+        let groups: Vec<&str> = names.iter().copied().filter(|name| extension(name).is_none()).collect();
         let mut number = 0;
-        let roles = names.iter().map(|name| match special(name) {
+        let roles = names.iter().map(|name| match extension(name) {
             None => {
                 number += 1;
-                Ok(Role::Group(number))
+                Ok(CaptureRole::Group(number))
             }
-            Some(&Special::Look { behind, negated }) => Ok(Role::Look { behind, negated }),
-            Some(Special::Backref { target, at }) => {
+            Some(&Extension::Look { behind, negated }) => Ok(CaptureRole::Look { behind, negated }),
+            Some(Extension::Backref { target, at }) => {
                 let by_name =
                     || groups.iter().position(|name| !name.is_empty() && name == target).map(|index| index + 1);
                 let group = target.parse().ok().filter(|number| (1..=groups.len()).contains(number)).or_else(by_name);
                 let missing = || Error::in_pattern(self.original, *at, "the backreference names no group");
-                Ok(Role::Backref { group: group.ok_or_else(missing)?, ignore_case: false })
+                Ok(CaptureRole::Backref { group: group.ok_or_else(missing)?, ignore_case: false })
             }
         });
-        std::iter::once(Ok(Role::Plain)).chain(roles).collect()
+        std::iter::once(Ok(CaptureRole::Plain)).chain(roles).collect()
     }
 
     fn capture_names<'a>(&self, ast: &'a Ast, depth: usize, names: &mut Vec<&'a str>) -> Result<()> {
@@ -175,13 +183,14 @@ impl Rewriter<'_> {
     }
 }
 
-fn note_case(hir: &Hir, roles: &mut [Role]) {
+/// Makes a backreference ignore case if its `PLACEHOLDER` was case-folded, as under `(?i)`.
+fn set_backreference_case(hir: &Hir, roles: &mut [CaptureRole]) {
     if let HirKind::Capture(capture) = hir.kind()
-        && let Role::Backref { ignore_case, .. } = &mut roles[capture.index as usize]
+        && let CaptureRole::Backref { ignore_case, .. } = &mut roles[capture.index as usize]
     {
         *ignore_case = !matches!(capture.sub.kind(), HirKind::Literal(_));
     }
     for sub in hir.kind().subs() {
-        note_case(sub, roles);
+        set_backreference_case(sub, roles);
     }
 }

@@ -1,28 +1,31 @@
 //! Compiles parsed patterns into steps.
+//!
+//! A counted repetition is unrolled, except that a greedy one of a single class becomes one `Step::Run`. The body of
+//! a lookbehind is emitted in reverse, since it is matched from right to left.
 
 use std::collections::HashMap;
 
 use regex_automata::util::look::Look;
 use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
 
-use super::{GROUP_SLOTS, Program, Set, Step};
+use super::{CharSet, GROUP_SLOTS, Program, Step};
 use crate::limits;
 use crate::pattern::Syntax;
 use crate::pattern::javascript_class::contains;
-use crate::pattern::tree::{Role, Tree};
+use crate::pattern::parsed::{CaptureRole, ParsedPattern};
 
 type Compiled<T = ()> = Result<T, &'static str>;
 
 impl Program {
-    /// The trees are alternatives. They share slots, because only one is being tried at a time.
-    pub fn new(trees: &[Tree], syntax: Syntax) -> Compiled<Self> {
-        if !trees.iter().all(|tree| tree.hir.properties().is_utf8()) {
+    /// Matches any of the `alternatives`. They share slots, because only one is being tried at a time.
+    pub fn new(alternatives: &[ParsedPattern], syntax: Syntax) -> Compiled<Self> {
+        if !alternatives.iter().all(|parsed| parsed.hir.properties().is_utf8()) {
             return Err("raw bytes cannot be matched together with lookaround or backreferences");
         }
-        let slots = GROUP_SLOTS * (1 + trees.iter().map(|tree| tree.roles.len()).max().unwrap_or(0));
+        let slots = GROUP_SLOTS * (1 + alternatives.iter().map(|parsed| parsed.roles.len()).max().unwrap_or(0));
         let program = Self { steps: Vec::new(), sets: Vec::new(), slots, javascript: syntax == Syntax::Javascript };
-        let mut compiler = Compiler { program, known_sets: HashMap::new(), size: 0 };
-        compiler.either(trees, |compiler, tree| compiler.emit(tree, &tree.hir, false))?;
+        let mut compiler = Compiler { program, set_indexes: HashMap::new(), size: 0 };
+        compiler.alternation(alternatives, |compiler, parsed| compiler.emit(parsed, &parsed.hir, false))?;
         compiler.push(Step::Match);
         Ok(compiler.program)
     }
@@ -31,7 +34,7 @@ impl Program {
 struct Compiler {
     program: Program,
     /// By the address of the class, so that an unrolled loop shares its sets.
-    known_sets: HashMap<*const Class, usize>,
+    set_indexes: HashMap<*const Class, usize>,
     size: usize,
 }
 
@@ -46,11 +49,11 @@ impl Compiler {
     }
 
     /// A step that is filled in once its target is known.
-    fn hole(&mut self) -> usize {
+    fn reserve(&mut self) -> usize {
         self.push(Step::Match)
     }
 
-    fn emit(&mut self, tree: &Tree, hir: &Hir, backwards: bool) -> Compiled {
+    fn emit(&mut self, parsed: &ParsedPattern, hir: &Hir, backwards: bool) -> Compiled {
         self.size += 2 * size_of::<Step>();
         if self.size > limits::COMPILED_REGEX_BYTES {
             return Err("it compiles to more than 100 MiB");
@@ -66,24 +69,26 @@ impl Compiler {
                 _ = self.push(Step::Assert(Look::from_repr(look.as_repr()).ok_or("unknown assertion")?));
             }
             HirKind::Concat(parts) if backwards => {
-                parts.iter().rev().try_for_each(|part| self.emit(tree, part, true))?;
+                parts.iter().rev().try_for_each(|part| self.emit(parsed, part, true))?;
             }
-            HirKind::Concat(parts) => parts.iter().try_for_each(|part| self.emit(tree, part, false))?,
-            HirKind::Alternation(parts) => self.either(parts, |compiler, part| compiler.emit(tree, part, backwards))?,
-            HirKind::Repetition(repetition) => self.repeat(tree, repetition, backwards)?,
-            HirKind::Capture(capture) => match tree.role(capture) {
-                Role::Plain => self.emit(tree, &capture.sub, backwards)?,
-                Role::Group(group) => {
+            HirKind::Concat(parts) => parts.iter().try_for_each(|part| self.emit(parsed, part, false))?,
+            HirKind::Alternation(parts) => {
+                self.alternation(parts, |compiler, part| compiler.emit(parsed, part, backwards))?;
+            }
+            HirKind::Repetition(repetition) => self.repeat(parsed, repetition, backwards)?,
+            HirKind::Capture(capture) => match parsed.role(capture) {
+                CaptureRole::Plain => self.emit(parsed, &capture.sub, backwards)?,
+                CaptureRole::Group(group) => {
                     self.push(Step::Mark(GROUP_SLOTS * group + 2));
-                    self.emit(tree, &capture.sub, backwards)?;
+                    self.emit(parsed, &capture.sub, backwards)?;
                     self.push(Step::Close(group));
                 }
-                Role::Look { behind, negated } => {
-                    let look = self.hole();
-                    self.emit(tree, &capture.sub, behind)?;
+                CaptureRole::Look { behind, negated } => {
+                    let look = self.reserve();
+                    self.emit(parsed, &capture.sub, behind)?;
                     self.program.steps[look] = Step::Look { behind, negated, next: self.push(Step::Match) + 1 };
                 }
-                Role::Backref { group, ignore_case } => _ = self.push(Step::Backref { group, ignore_case }),
+                CaptureRole::Backref { group, ignore_case } => _ = self.push(Step::Backref { group, ignore_case }),
             },
         }
         Ok(())
@@ -91,26 +96,26 @@ impl Compiler {
 
     fn run(&mut self, class: &Class, min: u32, max: u32) {
         let sets = &mut self.program.sets;
-        let set = *self.known_sets.entry(class).or_insert_with(|| {
+        let set = *self.set_indexes.entry(class).or_insert_with(|| {
             let all = match class {
                 Class::Unicode(class) => class.clone(),
                 Class::Bytes(class) => class.to_unicode_class().expect("the pattern matches only UTF-8"),
             };
             let ascii = (0..128u8).filter(|&byte| contains(&all, byte.into())).fold(0, |bits, byte| bits | 1 << byte);
             self.size += size_of_val(all.ranges());
-            sets.push(Set { ascii, all });
+            sets.push(CharSet { ascii, all });
             sets.len() - 1
         });
         self.push(Step::Run { set, min, max });
     }
 
-    fn either<T>(&mut self, parts: &[T], mut emit: impl FnMut(&mut Self, &T) -> Compiled) -> Compiled {
+    fn alternation<T>(&mut self, parts: &[T], mut emit: impl FnMut(&mut Self, &T) -> Compiled) -> Compiled {
         let Some((last, others)) = parts.split_last() else { return Ok(()) };
         let mut jumps = Vec::new();
         for part in others {
-            let split = self.hole();
+            let split = self.reserve();
             emit(self, part)?;
-            jumps.push(self.hole());
+            jumps.push(self.reserve());
             self.program.steps[split] = Step::Split { first: split + 1, second: self.here() };
         }
         emit(self, last)?;
@@ -120,7 +125,7 @@ impl Compiler {
         Ok(())
     }
 
-    fn repeat(&mut self, tree: &Tree, repetition: &Repetition, backwards: bool) -> Compiled {
+    fn repeat(&mut self, parsed: &ParsedPattern, repetition: &Repetition, backwards: bool) -> Compiled {
         let &Repetition { min, max, greedy, ref sub } = repetition;
         if let (HirKind::Class(class), true) = (sub.kind(), greedy) {
             self.run(class, min, max.unwrap_or(u32::MAX));
@@ -128,30 +133,30 @@ impl Compiler {
         }
         let mut groups = Vec::new();
         if self.program.javascript {
-            groups_in(tree, sub, &mut groups);
+            groups_in(parsed, sub, &mut groups);
         }
         let round = |compiler: &mut Self| {
             if let (Some(first), Some(last)) = (groups.first(), groups.last()) {
                 compiler.push(Step::Clear(GROUP_SLOTS * first..GROUP_SLOTS * (last + 1)));
             }
-            compiler.emit(tree, sub, backwards)
+            compiler.emit(parsed, sub, backwards)
         };
         (0..min).try_for_each(|_| round(self))?;
 
         let slot = self.program.slots;
         self.program.slots += 1;
-        let mut holes = Vec::new();
+        let mut reserved = Vec::new();
         for _ in min..max.unwrap_or(min.saturating_add(1)) {
-            let split = self.hole();
+            let split = self.reserve();
             self.push(Step::Mark(slot));
             round(self)?;
-            holes.push((split, self.hole()));
+            reserved.push((split, self.reserve()));
             if max.is_none() {
                 self.push(Step::Jump(split));
             }
         }
         let exit = self.here();
-        for (split, progress) in holes {
+        for (split, progress) in reserved {
             let (first, second) = if greedy { (split + 1, exit) } else { (exit, split + 1) };
             self.program.steps[split] = Step::Split { first, second };
             self.program.steps[progress] = Step::Progress { slot, exit };
@@ -160,14 +165,14 @@ impl Compiler {
     }
 }
 
-/// In rising order.
-fn groups_in(tree: &Tree, hir: &Hir, groups: &mut Vec<usize>) {
+/// Collects the numbers of the capture groups in `hir`, in rising order.
+fn groups_in(parsed: &ParsedPattern, hir: &Hir, groups: &mut Vec<usize>) {
     if let HirKind::Capture(capture) = hir.kind()
-        && let Role::Group(group) = tree.role(capture)
+        && let CaptureRole::Group(group) = parsed.role(capture)
     {
         groups.push(group);
     }
     for sub in hir.kind().subs() {
-        groups_in(tree, sub, groups);
+        groups_in(parsed, sub, groups);
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! It is our own because it has to stop: it counts every step, and checks the deadline in the middle of a try.
 //! A library that counts only its backtracks can run for hours on one long line within that count.
+//!
+//! `compile` turns the patterns into a `Program`, a list of `Step`s. `run` tries it at each position of the text.
 
 mod compile;
 mod run;
@@ -15,7 +17,8 @@ pub const TOO_DEEP: &str = "with lookaround or backreferences, groups may nest 6
 
 pub struct Program {
     steps: Vec<Step>,
-    sets: Vec<Set>,
+    sets: Vec<CharSet>,
+    /// How many positions a run has to remember: those of the groups, and one for each loop.
     slots: usize,
     /// JavaScript clears a loop's groups in each round, rejects an empty round, and lets an unset group match "".
     javascript: bool,
@@ -44,13 +47,15 @@ enum Step {
     Mark(usize),
     /// Completes the group with this number.
     Close(usize),
+    /// Unsets the groups in these slots.
     Clear(Range<usize>),
-    /// Ends a round of a loop. `exit` is where an empty round leads, if anywhere.
+    /// Ends a round of a loop, which began at the position in `slot`. If the round consumed nothing, it fails in
+    /// JavaScript's syntax, and otherwise leaves the loop for `exit`.
     Progress {
         slot: usize,
         exit: usize,
     },
-    /// The body follows, and ends in `Match`.
+    /// A lookaround. Its body follows and ends in `Match`, and `next` is the step after that.
     Look {
         behind: bool,
         negated: bool,
@@ -63,7 +68,8 @@ enum Step {
     Match,
 }
 
-struct Set {
+struct CharSet {
+    /// A bit for each ASCII member, to spare the search in `all`.
     ascii: u128,
     all: ClassUnicode,
 }

@@ -1,10 +1,13 @@
-//! Runs a program on a budget.
+//! Runs a program on a budget of steps.
+//!
+//! Each choice and each change to a slot pushes a `Frame`. When a step fails, frames are popped, undoing the changes,
+//! until one offers another choice.
 
 use std::ops::Range;
 
 use regex_automata::util::look::LookMatcher;
 
-use super::{GROUP_SLOTS, Program, Set, Step};
+use super::{CharSet, GROUP_SLOTS, Program, Step};
 use crate::control::Control;
 use crate::error::{Halt, Reason};
 use crate::pattern::javascript_class::{canonical, contains};
@@ -25,7 +28,7 @@ enum Frame {
         step: usize,
         at: usize,
     },
-    /// A run gives back one character at a time, down to `floor`.
+    /// A run gives back one character at a time, down to `floor`, where it had its least count.
     GiveBack {
         step: usize,
         at: usize,
@@ -77,10 +80,10 @@ impl Machine<'_> {
             step += 1;
             let moved = match *current {
                 Step::Match => return Ok(Some(at)),
-                Step::Text(ref text) => self.skip(text, at, backwards),
+                Step::Text(ref text) => self.match_text(text, at, backwards),
                 Step::Run { set, min, max } => self.take_run(&self.program.sets[set], min..max, step, at, backwards),
                 Step::Assert(look) => self.looks.matches(look, self.text, at).then_some(at),
-                Step::Backref { group, ignore_case } => self.repeat_group(group, ignore_case, at, backwards),
+                Step::Backref { group, ignore_case } => self.match_backreference(group, ignore_case, at, backwards),
                 Step::Look { behind, negated, next } => {
                     let body = std::mem::replace(&mut step, next);
                     self.look(body, at, behind, negated)?.then_some(at)
@@ -175,7 +178,7 @@ impl Machine<'_> {
         }
     }
 
-    fn skip(&mut self, expected: &[u8], at: usize, backwards: bool) -> Option<usize> {
+    fn match_text(&mut self, expected: &[u8], at: usize, backwards: bool) -> Option<usize> {
         self.spent += expected.len() / 64;
         if backwards {
             self.text[..at].ends_with(expected).then(|| at - expected.len())
@@ -185,10 +188,10 @@ impl Machine<'_> {
         }
     }
 
-    /// `counts.end` is inclusive.
+    /// Consumes as many characters of `set` as it can, from `counts.start` up to and including `counts.end`.
     fn take_run(
         &mut self,
-        set: &Set,
+        set: &CharSet,
         counts: Range<u32>,
         step: usize,
         mut at: usize,
@@ -211,13 +214,13 @@ impl Machine<'_> {
         (count >= counts.start).then_some(at)
     }
 
-    fn repeat_group(&mut self, group: usize, ignore_case: bool, at: usize, backwards: bool) -> Option<usize> {
+    fn match_backreference(&mut self, group: usize, ignore_case: bool, at: usize, backwards: bool) -> Option<usize> {
         let (start, end) = (self.slots[GROUP_SLOTS * group], self.slots[GROUP_SLOTS * group + 1]);
         if start == UNSET {
             return self.program.javascript.then_some(at);
         }
         if !ignore_case {
-            return self.skip(&self.text[start..end], at, backwards);
+            return self.match_text(&self.text[start..end], at, backwards);
         }
         let fold = if self.program.javascript { canonical } else { fold_char };
         let (mut from, until, mut at) = if backwards { (end, start, at) } else { (start, end, at) };

@@ -1,7 +1,11 @@
-//! Skips to the few lines that are worth a regex. A gate gives the same answer before and after text is cleaned.
+//! Skips to the few lines that are worth running a regex on.
+//!
+//! A prefilter looks for something that every match must contain, so it may pass a line that does not match but never
+//! misses one that does. It passes the same lines whether or not CRLFs and invalid UTF-8 have been replaced yet, so
+//! the scan has to clean only those lines.
 
 use regex_automata::MatchKind;
-use regex_automata::util::prefilter::Prefilter;
+use regex_automata::util::prefilter::Prefilter as LiteralSearcher;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::literals;
@@ -10,28 +14,31 @@ use super::literals;
 const MIN_LITERAL: usize = 3;
 const MIN_RUN: usize = 5;
 
-pub enum Gate {
+pub enum Prefilter {
     /// Every match holds one of these literals, which SIMD finds.
-    Literals(Prefilter),
-    /// Every match holds this many bytes of a set in a row, as in `[A-Z]{12}`. Most bytes are then never looked at.
+    Literals(LiteralSearcher),
+    /// Every match holds this many bytes of a set in a row, as in `[A-Z]{12}`. Most bytes are then never looked at,
+    /// which makes a search for such a pattern several times cheaper.
     Run { set: Box<[bool; 256]>, length: usize },
 }
 
-impl Gate {
+impl Prefilter {
+    /// `None` if the pattern has nothing that is quick to find and rare enough.
     pub fn new(hir: &Hir) -> Option<Self> {
         hir.properties().is_utf8().then(|| Self::literals(hir).or_else(|| Self::run(hir))).flatten()
     }
 
     fn literals(hir: &Hir) -> Option<Self> {
         let literals = literals::required(hir)?;
-        // 0xEF starts U+FFFD, which raw text spells in other ways.
+        // 0xEF may start U+FFFD. Cleaning puts that in place of invalid bytes, so it cannot be found in raw text.
         let usable = literals.iter().all(|literal| literal.len() >= MIN_LITERAL && !literal.contains(&0xEF));
         usable
-            .then(|| Prefilter::new(MatchKind::LeftmostFirst, &literals))?
-            .filter(Prefilter::is_fast)
+            .then(|| LiteralSearcher::new(MatchKind::LeftmostFirst, &literals))?
+            .filter(LiteralSearcher::is_fast)
             .map(Self::Literals)
     }
 
+    /// The longest stretch of consecutive parts of the pattern whose bytes, taken together, are rare.
     fn run(hir: &Hir) -> Option<Self> {
         let parts = if let HirKind::Concat(parts) = hir.kind() { parts } else { std::slice::from_ref(hir) };
         let mut best = ([false; 256], 0);
@@ -55,7 +62,8 @@ impl Gate {
         match self {
             Self::Literals(literals) => literals.find(text, (from..text.len()).into()).map(|span| span.start),
             Self::Run { set, length } => {
-                // `start..known` is in the set. The rest of the run is tested from its end, to jump past a miss.
+                // The bytes in `start..known` are known to be in the set. The rest of the window is tested backwards:
+                // no run can include a byte outside the set, so the next window starts after the last such byte.
                 let (mut start, mut known) = (from, from);
                 loop {
                     let end = start.checked_add(*length)?;
@@ -69,7 +77,7 @@ impl Gate {
     }
 }
 
-/// Runs of spaces and of lower-case letters are everywhere.
+/// Whether runs of these bytes are likely to be rare. Runs of spaces and of lower-case letters are everywhere.
 fn is_rare(set: &[bool; 256]) -> bool {
     !set[usize::from(b' ')]
         && !set[usize::from(b'\n')]

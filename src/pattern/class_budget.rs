@@ -1,53 +1,57 @@
 //! Bounds the character classes of one call before they are built.
 //!
 //! Two bytes, `\w`, stand for hundreds of ranges, and ignoring case visits every member of a class. So a pattern well
-//! under the size limit could take minutes and gigabytes before the compiler's own limit saw it.
+//! under the size limit could take minutes and gigabytes before the compiler's own limit saw it. The parsers
+//! therefore charge an estimate for each class to a `ClassBudget`, and refuse the pattern once that is spent.
 
 use regex_syntax::ast::{self, Ast, ClassPerl, ClassPerlKind, ClassSetBinaryOp, ClassSetItem, Flag, Flags};
 
-pub const TOO_HEAVY: &str = "it has too many large character classes";
-/// In ranges: about ten thousand of `\w`, several times what the compiler takes.
-const MAX_WEIGHT: usize = 10_000_000;
+pub const TOO_MANY_CLASSES: &str = "it has too many large character classes";
+/// About ten thousand copies of `\w`, which is several times what the regex compiler would accept.
+const MAX_RANGES: usize = 10_000_000;
+/// The ranges charged for `\w` or a Unicode property.
 const LARGE_CLASS: usize = 1000;
-/// What the other cases of the largest class cost. Most characters have none, and are passed over quickly.
+/// The most that case folding is charged for one class. Most characters have no other case, and cost next to nothing.
 const MAX_FOLDING: usize = 20_000;
 
+/// The ranges charged so far.
 #[derive(Clone, Copy, Default)]
-pub struct Weight(usize);
+pub struct ClassBudget(usize);
 
-impl Weight {
+impl ClassBudget {
     /// Counts a class of `ranges`, and `folded` characters whose other cases are needed. False past the limit.
     pub fn add(&mut self, ranges: usize, folded: usize) -> bool {
         self.0 += ranges + folded.min(MAX_FOLDING);
-        self.0 <= MAX_WEIGHT
+        self.0 <= MAX_RANGES
     }
 
-    /// Counts the classes of a pattern in ripgrep's syntax. The error is the offset of the one too many.
+    /// Counts the classes of a pattern in ripgrep's syntax. The error is the offset of the class that passed the limit.
     pub fn add_all(&mut self, ast: &Ast, ignore_case: bool) -> Result<(), usize> {
-        ast::visit(ast, Scale { weight: self, ignore_case, depth: 1 })
+        ast::visit(ast, ClassCounter { budget: self, ignore_case, depth: 1 })
     }
 }
 
-struct Scale<'a> {
-    weight: &'a mut Weight,
+/// Visits a syntax tree, and charges each class in it to the budget.
+struct ClassCounter<'a> {
+    budget: &'a mut ClassBudget,
     /// Stays set once any flag mentions case, which can only overestimate.
     ignore_case: bool,
     /// A member is folded again in each bracket or set operation around it.
     depth: usize,
 }
 
-impl Scale<'_> {
+impl ClassCounter<'_> {
     fn add(&mut self, span: &ast::Span, ranges: usize, members: usize) -> Result<(), usize> {
         let folded = if self.ignore_case { members } else { 0 };
-        (0..self.depth).all(|_| self.weight.add(ranges, folded)).then_some(()).ok_or(span.start.offset)
+        (0..self.depth).all(|_| self.budget.add(ranges, folded)).then_some(()).ok_or(span.start.offset)
     }
 
-    fn note(&mut self, flags: Option<&Flags>) {
+    fn note_case_flag(&mut self, flags: Option<&Flags>) {
         self.ignore_case |= flags.is_some_and(|flags| flags.flag_state(Flag::CaseInsensitive).is_some());
     }
 }
 
-/// Roughly, its ranges and its members.
+/// Roughly how many ranges and how many characters `\s`, `\d` or `\w` holds.
 fn size(class: &ClassPerl) -> (usize, usize) {
     let (ranges, members) = match class.kind {
         ClassPerlKind::Space => (10, 25),
@@ -57,7 +61,7 @@ fn size(class: &ClassPerl) -> (usize, usize) {
     (ranges, if class.negated { usize::MAX } else { members })
 }
 
-impl ast::Visitor for Scale<'_> {
+impl ast::Visitor for ClassCounter<'_> {
     type Output = ();
     type Err = usize;
 
@@ -67,8 +71,8 @@ impl ast::Visitor for Scale<'_> {
 
     fn visit_pre(&mut self, ast: &Ast) -> Result<(), usize> {
         match ast {
-            Ast::Flags(set) => self.note(Some(&set.flags)),
-            Ast::Group(group) => self.note(group.flags()),
+            Ast::Flags(set) => self.note_case_flag(Some(&set.flags)),
+            Ast::Group(group) => self.note_case_flag(group.flags()),
             // Outside brackets the library does not fold these.
             Ast::ClassPerl(class) => self.add(&class.span, size(class).0, 0)?,
             Ast::ClassUnicode(class) => self.add(&class.span, LARGE_CLASS, usize::MAX)?,
