@@ -8,16 +8,18 @@ import path from 'node:path'
 import test from 'node:test'
 import fc from 'fast-check'
 import { Workspace } from 'globgrep'
-import { apply, edits } from './support/edits.mjs'
+import { apply, edits, unlock } from './support/edits.mjs'
 import { joined, oneOf, runs } from './support/generate.mjs'
-import { posix, settle, tree } from './support/trees.mjs'
+import { linux, posix, scratch, settle, tree } from './support/trees.mjs'
+import { dropPrivileges } from './support/user.mjs'
 
 const directories = ['a', 'b', 'a/c', 'a/c/d', 'b/c']
 const files = ['', ...directories].flatMap((directory) => ['x.ts', 'y.md'].map((name) => path.join(directory, name)))
 const words = ['needle_one', 'NEEDLE_TWO', 'other words']
 
 const step = fc.record({
-  kind: oneOf(Object.keys(edits)),
+  // One edit undoes every kind of lock, so it comes more often.
+  kind: oneOf([...Object.keys(edits), 'unlock', 'unlock']),
   places: fc.record({
     file: oneOf(files),
     otherFile: oneOf(files),
@@ -54,16 +56,27 @@ const answers = (workspace) =>
     workspace.glob('**', { entries: 'all' }),
   ])
 
+const unreadablePaths = (results) =>
+  results
+    .flatMap(({ value }) => value?.skipped ?? [])
+    .filter(({ reason }) => reason === 'unreadable')
+    .map((skip) => skip.path)
+
 test('after any edit, every mode equals "off", field for field', posix, async (context) => {
   const other = fork(new URL('support/edits.mjs', import.meta.url), ['serve'])
   context.after(() => other.kill())
+  // After the fork, because an unprivileged user may be unable to read this checkout.
+  dropPrivileges(scratch)
+  context.after(() => unlock(scratch))
   const rounds = fc.array(fc.array(step, { minLength: 6, maxLength: 6 }), { minLength: 2, maxLength: 2 })
-  const stories = fc.sample(rounds, runs(80)).map((story) => ({ story, workspaces: plant() }))
+  const stories = fc.sample(rounds, runs(110)).map((story) => ({ story, workspaces: plant(), unreadable: [] }))
+  const met = { unreadableFile: 0, unreadableDirectory: 0, readableAgain: 0 }
 
   // The second round starts with what the first has changed in the cache too.
   for (const round of [0, 1]) {
     await settle()
-    for (const { story, workspaces } of stories) {
+    for (const state of stories) {
+      const { story, workspaces } = state
       const { root } = workspaces.off
       for (const [index, { places, modes, ...edit }] of story[round].entries()) {
         const build = workspaces[modes[0]].warm()
@@ -83,6 +96,12 @@ test('after any edit, every mode equals "off", field for field', posix, async (c
             `${mode}, step ${index} of ${JSON.stringify(story[round])}`,
           )
         await build
+
+        const unreadable = unreadablePaths(expected)
+        if (unreadable.some((name) => files.includes(name))) met.unreadableFile++
+        if (unreadable.some((name) => directories.includes(name))) met.unreadableDirectory++
+        if (edit.kind === 'unlock' && state.unreadable.length > 0 && unreadable.length === 0) met.readableAgain++
+        state.unreadable = unreadable
       }
     }
   }
@@ -90,4 +109,11 @@ test('after any edit, every mode equals "off", field for field', posix, async (c
     stories.filter(({ workspaces }) => workspaces.stat.cacheInfo().files > 0).length > stories.length / 2,
     'the cache was in use',
   )
+  if (!linux.skip)
+    assert.ok(
+      stories.some(({ workspaces }) => workspaces.watch.cacheInfo().mode === 'watch'),
+      'trees were watched',
+    )
+  context.diagnostic(`steps: ${JSON.stringify(met)}`)
+  for (const [name, steps] of Object.entries(met)) assert.ok(steps >= 10, `only ${steps} steps met ${name}`)
 })

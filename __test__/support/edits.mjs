@@ -2,8 +2,20 @@
 
 import fs from 'node:fs'
 import path from 'node:path'
+import { dropPrivileges } from './user.mjs'
 
 const put = (file, text) => (fs.mkdirSync(path.dirname(file), { recursive: true }), fs.writeFileSync(file, text))
+
+/** Makes all that is in `directory` readable again. It leaves the rest alone, so that their change times stay. */
+export function unlock(directory) {
+  for (const name of fs.readdirSync(directory)) {
+    const entry = path.join(directory, name)
+    const stats = fs.lstatSync(entry)
+    const needed = stats.isDirectory() ? 0o700 : 0o600
+    if (!stats.isSymbolicLink() && (stats.mode & needed) !== needed) fs.chmodSync(entry, needed)
+    if (stats.isDirectory()) unlock(entry)
+  }
+}
 
 export const edits = {
   write: ({ file, text }) => put(file, text),
@@ -47,6 +59,13 @@ export const edits = {
   exclude: ({ outside, rule }) => put(`${outside}/.git/info/exclude`, rule),
   removeGitignore: ({ directory }) => fs.rmSync(`${directory}/.gitignore`),
   nestRepository: ({ directory }) => fs.mkdirSync(`${directory}/.git`),
+  lockFile: ({ file }) => fs.chmodSync(file, 0),
+  lockThroughHardLink: ({ outside }) => fs.chmodSync(`${outside}/twin`, 0),
+  lockGitignore: ({ root }) => fs.chmodSync(`${root}/a/.gitignore`, 0),
+  lockDirectory: ({ directory }) => fs.chmodSync(directory, 0),
+  forbidListing: ({ directory }) => fs.chmodSync(directory, 0o300),
+  forbidEntering: ({ directory }) => fs.chmodSync(directory, 0o600),
+  unlock: ({ outside }) => unlock(outside),
 }
 
 /** Earlier edits can make one impossible, and it then stays half done. */
@@ -58,4 +77,7 @@ export function apply(edit) {
   }
 }
 
-if (process.argv[2] === 'serve') process.on('message', (edit) => (apply(edit), process.send('done')))
+if (process.argv[2] === 'serve') {
+  dropPrivileges()
+  process.on('message', (edit) => (apply(edit), process.send('done')))
+}

@@ -13,7 +13,8 @@ export const project = fileURLToPath(new URL('../..', import.meta.url))
 export const posix = { skip: process.platform === 'win32' }
 export const linux = { skip: process.platform !== 'linux' }
 
-const scratch = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'globgrep-test-')))
+/** Holds every tree, and is removed when the process ends. */
+export const scratch = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'globgrep-test-')))
 fs.chmodSync(scratch, 0o755)
 process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }))
 let trees = 0
