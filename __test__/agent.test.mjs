@@ -10,19 +10,30 @@ const call = (name) => async (entries, input, options) =>
 const [grep, glob] = ['grep', 'glob'].map(call)
 const bodyOf = (content) => content.split('\n\n[')[0]
 
-test('the schemas are flat, and frameworks get copies', () => {
-  for (const { inputSchema } of Object.values(agentTools(tree()))) {
+for (const tool of ['grep', 'glob']) {
+  test(`the schema of ${tool} is flat`, () => {
+    const { inputSchema } = agentTools(tree())[tool]
     assert.deepEqual(Object.keys(inputSchema), ['type', 'properties', 'required'])
     for (const [name, { type }] of Object.entries(inputSchema.properties))
       assert.match(`${name} ${type}`, /^[a-z_]+ (string|integer|boolean)$/)
+  })
+
+  test(`frameworks get copies of the schema of ${tool}`, () => {
+    const { inputSchema } = agentTools(tree())[tool]
     inputSchema['~standard'].jsonSchema.input({}).properties.pattern.type = 'changed'
     assert.equal(inputSchema['~standard'].jsonSchema.input({}).properties.pattern.type, 'string')
-  }
+  })
+}
+
+test('maxOutputChars under 1000 is refused', () => {
+  assertFails(() => agentTools(tree(), { maxOutputChars: 999 }), 'INVALID_ARGUMENT')
 })
 
-test('options are checked, and a workspace keeps its own', async () => {
-  assertFails(() => agentTools(tree(), { maxOutputChars: 999 }), 'INVALID_ARGUMENT')
+test('a workspace keeps its own options, so deny beside it is refused', () => {
   assertFails(() => agentTools(open({}), { deny: [] }), 'INVALID_ARGUMENT')
+})
+
+test('a given workspace gets no default deny', async () => {
   assert.deepEqual(await agentTools(open(hits('.env'))).grep.execute({ pattern: 'hit' }), { content: '.env' })
 })
 
@@ -80,31 +91,39 @@ for (const [input, expected] of [
   test(`glob ${JSON.stringify(input)}`, async () => assert.equal(await glob(code, input), expected))
 }
 
-test('a senseless value is an error that names its parameter', async () => {
-  const { grep: tool } = agentTools(tree(code))
-  for (const [name, value] of Object.entries({
-    pattern: ' ',
-    path: 'gone',
-    glob: '{a',
-    type: '*',
-    output_mode: 'all',
-    literal: 'maybe',
-    context: 1.5,
-    offset: {},
-  })) {
+for (const [name, value] of Object.entries({
+  pattern: ' ',
+  path: 'gone',
+  glob: '{a',
+  type: '*',
+  output_mode: 'all',
+  literal: 'maybe',
+  context: 1.5,
+  offset: {},
+})) {
+  test(`a senseless ${name} is an error that names it`, async () => {
+    const { grep: tool } = agentTools(tree(code))
     const output = await tool.execute({ pattern: 'id', [name]: value })
     assert.match(output.content, new RegExp(`^${name}\\b`))
     assert.equal(tool.toModelOutput({ output }).type, 'error-text')
-  }
+  })
+}
+
+test('without assistance, an invalid pattern is an error', async () => {
   assert.match(await grep(code, { pattern: 'id(' }, { assist: false }), /^Invalid pattern/)
 })
 
-test('a time-out and a skip never read as an empty answer', async () => {
-  const timedOut = await grep(code, { pattern: 'id' }, { timeoutMs: 0 })
-  const skipped = await grep({ binary: Buffer.alloc(99) }, { pattern: 'id', path: 'binary' })
-  assert.match(timedOut, /^The search is incomplete[^]*timed out/)
-  assert.match(skipped, /^The search is incomplete[^]*"binary" \(binary\)/)
+test('a grep that times out never reads as an empty answer', async () => {
+  assert.match(await grep(code, { pattern: 'id' }, { timeoutMs: 0 }), /^The search is incomplete[^]*timed out/)
+})
+
+test('a glob that times out never reads as an empty answer', async () => {
   assert.match(await glob(code, { pattern: '*' }, { timeoutMs: 0 }), /^The search is incomplete/)
+})
+
+test('a skip never reads as an empty answer', async () => {
+  const content = await grep({ binary: Buffer.alloc(99) }, { pattern: 'id', path: 'binary' })
+  assert.match(content, /^The search is incomplete[^]*"binary" \(binary\)/)
 })
 
 test('assistance stops at its time limit, and says so', async () => {
@@ -115,12 +134,19 @@ test('assistance stops at its time limit, and says so', async () => {
   )
 })
 
-test('a denied file is in no answer, note or suggestion', async () => {
-  const files = { '.env': 'TOKEN\n', 'ops/site.pem': 'TOKEN\n', 'ops/a': 'x\n' }
-  for (const input of [{ pattern: 'token' }, { pattern: 'TOKEN', glob: '*.ts' }, { pattern: 'x', path: '.evn' }])
-    assert.doesNotMatch(await grep(files, input), /\.env|site/)
-  for (const pattern of ['*.pem', '.ENV', 'opz/*']) assert.doesNotMatch(await glob(files, { pattern }), /\.env|site/)
-})
+for (const [tool, input] of [
+  ['grep', { pattern: 'token' }],
+  ['grep', { pattern: 'TOKEN', glob: '*.ts' }],
+  ['grep', { pattern: 'x', path: '.evn' }],
+  ['glob', { pattern: '*.pem' }],
+  ['glob', { pattern: '.ENV' }],
+  ['glob', { pattern: 'opz/*' }],
+]) {
+  test(`a denied file is in no answer, note or suggestion for ${tool} ${JSON.stringify(input)}`, async () => {
+    const files = { '.env': 'TOKEN\n', 'ops/site.pem': 'TOKEN\n', 'ops/a': 'x\n' }
+    assert.doesNotMatch(await call(tool)(files, input), /\.env|site/)
+  })
+}
 
 test('an entry that is too large loses its context, then is clipped around its match', async () => {
   const wide = `${'x'.repeat(499)}\n`

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import test from 'node:test'
+import { after, before, describe, test } from 'node:test'
 import { Client } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { hits, inProcess, project, tree } from './support/trees.mjs'
@@ -48,47 +48,65 @@ for (const [line, status, stdout, stderr = /^$/] of [
   })
 }
 
-test('--json prints the result, and --help the usage', () => {
+test('--json prints the result', () => {
   const outcome = { complete: true, truncated: false, timedOut: false, skipped: [], skippedCount: 0 }
   assert.deepEqual(JSON.parse(run(['glob', '--json', '*.ts'])[1]), { text: 'a.ts', paths: ['a.ts'], ...outcome })
-  for (const args of [['--help'], ['grep', '-h']]) assert.match(run(args)[1], /^Usage/)
 })
 
-test('a result past the limit of one page is shown whole, and a closed pipe ends it quietly', async () => {
-  const large = tree({ f: `hit${'.'.repeat(30_000)}\n`.repeat(800) })
+for (const args of [['--help'], ['grep', '-h']]) {
+  test(`globgrep ${args.join(' ')} prints the usage`, () => assert.match(run(args)[1], /^Usage/))
+}
+
+const large = tree({ f: `hit${'.'.repeat(30_000)}\n`.repeat(800) })
+
+test('a result past the limit of one page is shown whole', () => {
   assert.equal(run(['grep', '-C1', 'hit'], large)[1].match(/^f:\d+:/gm).length, 800)
+})
+
+test('a closed pipe ends the output quietly', async () => {
   const child = spawn(process.execPath, [main, 'grep', 'hit'], { cwd: large })
   child.stdout.once('data', () => child.stdout.destroy())
   assert.deepEqual(await Promise.all([child.stderr.toArray(), once(child, 'exit')]), [[], [0, null]])
 })
 
-test('the MCP server serves a real client, through bad and cancelled calls', async (t) => {
-  const served = tree({ ...hits('a .env private/b'), slow: `${'x'.repeat(15)}!y\n`.repeat(200_000) })
-  const client = new Client({ name: 'test', version: '1' })
-  await client.connect(
-    new StdioClientTransport({ command: process.execPath, args: [main, 'mcp', served, '--deny', 'private'] }),
-  )
-  t.after(() => client.close())
-  const { tools } = await client.listTools()
-  assert.deepEqual(
-    tools.map(({ name, annotations }) => [name, annotations.readOnlyHint]),
-    [
-      ['grep', true],
-      ['glob', true],
-    ],
-  )
-  assert.equal((await client.callTool({ name: 'grep', arguments: { pattern: 'hit', limit: 'many' } })).isError, true)
+const served = tree({ ...hits('a .env private/b'), slow: `${'x'.repeat(15)}!y\n`.repeat(200_000) })
 
-  // More than the pool admits at once: unless their work stops, the last call waits past its time-out.
-  const slow = Array.from({ length: 20 }, () =>
-    client.callTool({ name: 'grep', arguments: { pattern: '^(x+)+\\1y' } }, { signal: AbortSignal.timeout(200) }),
+describe('the MCP server, with a real client', () => {
+  const client = new Client({ name: 'test', version: '1' })
+  before(() =>
+    client.connect(
+      new StdioClientTransport({ command: process.execPath, args: [main, 'mcp', served, '--deny', 'private'] }),
+    ),
   )
-  assert.ok((await Promise.allSettled(slow)).every(({ status }) => status === 'rejected'))
-  const { content } = await client.callTool(
-    { name: 'grep', arguments: { pattern: 'HIT', '-i': true } },
-    { timeout: 15_000 },
-  )
-  assert.deepEqual(content, [{ type: 'text', text: 'a' }])
+  after(() => client.close())
+
+  test('lists grep and glob as read-only', async () => {
+    const { tools } = await client.listTools()
+    assert.deepEqual(
+      tools.map(({ name, annotations }) => [name, annotations.readOnlyHint]),
+      [
+        ['grep', true],
+        ['glob', true],
+      ],
+    )
+  })
+
+  test('answers a bad call with an error', async () => {
+    assert.equal((await client.callTool({ name: 'grep', arguments: { pattern: 'hit', limit: 'many' } })).isError, true)
+  })
+
+  test('stops cancelled calls, and serves the next', async () => {
+    // More than the pool admits at once: unless their work stops, the last call waits past its time-out.
+    const slow = Array.from({ length: 20 }, () =>
+      client.callTool({ name: 'grep', arguments: { pattern: '^(x+)+\\1y' } }, { signal: AbortSignal.timeout(200) }),
+    )
+    assert.ok((await Promise.allSettled(slow)).every(({ status }) => status === 'rejected'))
+    const { content } = await client.callTool(
+      { name: 'grep', arguments: { pattern: 'HIT', '-i': true } },
+      { timeout: 15_000 },
+    )
+    assert.deepEqual(content, [{ type: 'text', text: 'a' }])
+  })
 })
 
 test('no entry point but the server loads a dependency', () => {

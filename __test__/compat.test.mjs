@@ -7,7 +7,7 @@ import { discoverSources, searchTools } from 'globgrep/compat'
 import { joined, oneOf, runs, trees } from './support/generate.mjs'
 import { hits, open, posix, symlink, tree } from './support/trees.mjs'
 
-test("cliq's glob sorts whole strings, and ignores no files", posix, async () => {
+test("cliq's glob sorts whole strings before it cuts the list", posix, async () => {
   const root = tree({ ...hits('s/a/x s/a-b s/.dot s/z top'), '.gitignore': 'z\n', '../alias': symlink('root') })
   const { glob } = searchTools(`${root}/../alias`)
   assert.deepEqual(await glob({ pattern: '**', cwd: 's', onlyFiles: false, maxResults: 3 }), {
@@ -17,12 +17,22 @@ test("cliq's glob sorts whole strings, and ignores no files", posix, async () =>
     truncated: true,
     cwd: 's',
   })
+})
+
+test("cliq's glob takes an absolute cwd and a pattern above it, and ignores no files", posix, async () => {
+  const root = tree({ ...hits('s/a/x s/a-b s/.dot s/z top'), '.gitignore': 'z\n', '../alias': symlink('root') })
+  const { glob } = searchTools(`${root}/../alias`)
   assert.deepEqual((await glob({ pattern: '{*,../top}', cwd: `${root}/../alias/s`, dot: true })).matches, [
     '../top',
     '.dot',
     'a-b',
     'z',
   ])
+})
+
+test("cliq's glob gives absolute paths under the real root", posix, async () => {
+  const root = tree({ ...hits('s/a/x s/a-b s/.dot s/z top'), '.gitignore': 'z\n', '../alias': symlink('root') })
+  const { glob } = searchTools(`${root}/../alias`)
   assert.deepEqual(await glob({ pattern: 'top', absolute: true }), {
     pattern: 'top',
     matches: [`${root}/top`],
@@ -32,35 +42,63 @@ test("cliq's glob sorts whole strings, and ignores no files", posix, async () =>
   })
 })
 
-test("cliq's grep filters only narrow, and its caps are exact", async () => {
-  const { grep } = searchTools(tree(hits('a.ts .b.ts dist/c.ts d.md')))
-  const files = async (parameters) =>
-    (await grep({ pattern: 'h.t', isRegex: true, ...parameters })).matches.map(({ filePath }) => filePath)
-  assert.deepEqual(await files({ includePatterns: ['*.ts'] }), ['a.ts'])
-  assert.deepEqual(await files({ excludePatterns: ['*.md'] }), ['a.ts', 'dist/c.ts'])
-  assert.deepEqual(
-    [
-      (await grep({ pattern: 'hit', maxResults: 1 })).truncated,
-      (await grep({ pattern: 'hit', maxResults: 2 })).truncated,
-    ],
-    [true, false],
-  )
-})
+for (const [rule, filter, expected] of [
+  ['includePatterns only narrows the default', { includePatterns: ['*.ts'] }, ['a.ts']],
+  ['excludePatterns replaces the default exclusions', { excludePatterns: ['*.md'] }, ['a.ts', 'dist/c.ts']],
+]) {
+  test(`in cliq's grep, ${rule}`, async () => {
+    const { grep } = searchTools(tree(hits('a.ts .b.ts dist/c.ts d.md')))
+    const { matches } = await grep({ pattern: 'h.t', isRegex: true, ...filter })
+    assert.deepEqual(
+      matches.map(({ filePath }) => filePath),
+      expected,
+    )
+  })
+}
+
+for (const [maxResults, truncated] of [
+  [1, true],
+  [2, false],
+]) {
+  test(`cliq's grep of 2 matches with a cap of ${maxResults} says truncated: ${truncated}`, async () => {
+    const { grep } = searchTools(tree(hits('a.ts .b.ts dist/c.ts d.md')))
+    assert.equal((await grep({ pattern: 'hit', maxResults })).truncated, truncated)
+  })
+}
 
 const effectOf = (call, parameters) =>
   Effect.tryPromise({ try: (signal) => call(parameters, { signal }), catch: (error) => error })
 
-test('Effect catches each error by its tag', async () => {
-  const { grep, glob } = searchTools(tree({ binary: Buffer.alloc(99) }))
-  const caught = (tag, field, ...call) =>
-    Effect.runPromise(effectOf(...call).pipe(Effect.catchTag(tag, (error) => Effect.succeed(error[field]))))
-  assert.equal(await caught('EmptyPattern', 'pattern', grep, { pattern: ' ' }), ' ')
-  assert.equal(await caught('FileAccessDenied', 'path', glob, { pattern: '../*' }), '../*')
-  assert.equal((await caught('SearchFailed', 'cause', grep, { pattern: '(', isRegex: true })).code, 'INVALID_PATTERN')
+const caught = (tag, field, ...call) =>
+  Effect.runPromise(effectOf(...call).pipe(Effect.catchTag(tag, (error) => Effect.succeed(error[field]))))
+
+test('Effect catches a blank pattern as EmptyPattern', async () => {
+  const tools = searchTools(tree({ binary: Buffer.alloc(99) }))
+  assert.equal(await caught('EmptyPattern', 'pattern', tools.grep, { pattern: ' ' }), ' ')
+})
+
+test('Effect catches a path outside the root as FileAccessDenied', async () => {
+  const tools = searchTools(tree({ binary: Buffer.alloc(99) }))
+  assert.equal(await caught('FileAccessDenied', 'path', tools.glob, { pattern: '../*' }), '../*')
+})
+
+test('Effect catches an invalid regex as SearchFailed, with its cause', async () => {
+  const tools = searchTools(tree({ binary: Buffer.alloc(99) }))
+  assert.equal(
+    (await caught('SearchFailed', 'cause', tools.grep, { pattern: '(', isRegex: true })).code,
+    'INVALID_PATTERN',
+  )
+})
+
+test('Effect catches a skipped file as SearchFailed', async () => {
+  const tools = searchTools(tree({ binary: Buffer.alloc(99) }))
   assert.match(
-    await caught('SearchFailed', 'message', grep, { pattern: 'a', searchPath: 'binary' }),
+    await caught('SearchFailed', 'message', tools.grep, { pattern: 'a', searchPath: 'binary' }),
     /could not be searched/,
   )
+})
+
+test('Effect catches a time-out as SearchFailed', async () => {
   assert.match(
     await caught('SearchFailed', 'message', searchTools(open({}, { timeoutMs: 0 })).glob, { pattern: '*' }),
     /timed out/,
@@ -97,11 +135,14 @@ print(json.dumps([discover(*case) for case in json.load(sys.stdin.buffer)]))`
     assert.deepEqual(discoverSources(root, patterns), expected[index], String(patterns))
 })
 
-test('discoverSources takes other directories, and gives no partial list', posix, () => {
+test('discoverSources takes other directories to ignore', posix, () => {
   const root = tree(hits('.git/a node_modules/b [x]/c x/d'))
   assert.deepEqual(discoverSources(root, ['**/*', '.git/*'], { ignoredDirectories: ['[x]'] }), [
     'node_modules/b',
     'x/d',
   ])
+})
+
+test('discoverSources gives no partial list', posix, () => {
   assert.throws(() => discoverSources(tree({ a: '', loop: symlink('loop') }), ['a', 'loop/*']), /incomplete.*loop/)
 })

@@ -60,21 +60,32 @@ test('a root whose name looks like a glob is still only a name', () => {
   assert.equal(globbed(odd, `${odd.root}/*.md`), 'x.md')
 })
 
-test('a glob that cannot work says why and where', () => {
-  assertFails(() => workspace.globSync('src/!(a).ts'), { code: 'INVALID_GLOB', position: 4, message: /exclude/ })
-  assertFails(() => workspace.globSync('+(a|b)'), { code: 'INVALID_GLOB', message: /\{a,b\}/ })
-  assertFails(() => workspace.globSync('!a/{b'), { code: 'INVALID_GLOB', position: 3 })
-  assertFails(() => workspace.globSync('*/../a'), { code: 'INVALID_GLOB', position: 2 })
-  assertFails(() => workspace.globSync(''), 'INVALID_GLOB')
-  for (const outside of ['../*', '/etc/*', '{a,../b}', `${workspace.root}2/*`])
-    assertFails(() => workspace.globSync(outside), 'OUTSIDE_ROOT')
-})
+for (const [rule, pattern, expected] of [
+  ['a negated group is refused, in favour of exclude', 'src/!(a).ts', { position: 4, message: /exclude/ }],
+  ['a repeated group is refused, in favour of braces', '+(a|b)', { message: /\{a,b\}/ }],
+  ['an unclosed brace is located', '!a/{b', { position: 3 }],
+  ['".." after a wildcard is located', '*/../a', { position: 2 }],
+  ['an empty glob is refused', '', {}],
+]) {
+  test(rule, () => assertFails(() => workspace.globSync(pattern), { code: 'INVALID_GLOB', ...expected }))
+}
 
-test('newest first, with ties in path order', () => {
+for (const pattern of ['../*', '/etc/*', '{a,../b}', `${workspace.root}2/*`]) {
+  test(`glob ${pattern.replace(workspace.root, 'ROOT')} is outside the root`, () =>
+    assertFails(() => workspace.globSync(pattern), 'OUTSIDE_ROOT'))
+}
+
+test('glob sorts newest first, with ties in path order', () => {
   const dated = open(hits('a b/c d e'))
   for (const [name, time] of Object.entries({ a: 1, 'b/c': 5, d: 9, e: 5 }))
     fs.utimesSync(`${dated.root}/${name}`, time, time)
   assert.equal(globbed(dated, '**', { sort: 'modified' }), 'd b/c e a')
+})
+
+test('the pages of a grep follow the order by time', () => {
+  const dated = open(hits('a b/c d e'))
+  for (const [name, time] of Object.entries({ a: 1, 'b/c': 5, d: 9, e: 5 }))
+    fs.utimesSync(`${dated.root}/${name}`, time, time)
   assert.equal(dated.grepSync('hit', { sort: 'modified', offset: 1, limit: 2 }).text, 'b/c:1:hit\ne:1:hit')
 })
 
@@ -85,27 +96,33 @@ test('a name that is not UTF-8 is listed and searched', linux, () => {
   assert.equal(new Workspace(root).grepSync('hit').matches[0].path, 'caf\uFFFD "q"\n.txt')
 })
 
-test('only directories that can hold a match are opened, and any other that cannot be is reported', posix, () => {
-  const root = tree({ ...hits('src/a.ts src/locked.ts closed/b.ts ignored/c.ts'), '.gitignore': 'ignored\n' })
-  const locked = ['closed', 'ignored', 'src/locked.ts']
-  for (const name of locked) fs.chmodSync(`${root}/${name}`, 0)
-  const search = async ({ Workspace: Opened, input }) => {
-    if (process.getuid() === 0) process.setuid(65534)
-    const opened = new Opened(input)
-    const results = [
-      opened.globSync('src/*'),
-      opened.globSync('*.ts'),
-      opened.grepFilesSync('hit'),
-      opened.grepFilesSync('hit', { path: ['closed/b.ts', 'src/a.ts'] }),
-    ]
-    return results.map(({ text, skipped }) => [text, skipped.map(({ path }) => path)])
-  }
-  const results = inProcess(search, root)
-  for (const name of locked) fs.chmodSync(`${root}/${name}`, 0o755)
-  assert.deepEqual(results, [
-    ['src/a.ts\nsrc/locked.ts', []],
-    ['', []],
-    ['src/a.ts', ['closed', 'src/locked.ts']],
-    ['src/a.ts', ['closed']],
-  ])
-})
+for (const [rule, call, text, skipped] of [
+  ['a glob opens no file, and no directory beside its own', ['globSync', 'src/*'], 'src/a.ts\nsrc/locked.ts', []],
+  ['a glob of one level opens no directory below it', ['globSync', '*.ts'], '', []],
+  [
+    'what cannot be opened is reported, unless it is ignored',
+    ['grepFilesSync', 'hit'],
+    'src/a.ts',
+    ['closed', 'src/locked.ts'],
+  ],
+  [
+    'a named path that cannot be opened costs no other',
+    ['grepFilesSync', 'hit', { path: ['closed/b.ts', 'src/a.ts'] }],
+    'src/a.ts',
+    ['closed'],
+  ],
+]) {
+  test(rule, posix, () => {
+    const root = tree({ ...hits('src/a.ts src/locked.ts closed/b.ts ignored/c.ts'), '.gitignore': 'ignored\n' })
+    const locked = ['closed', 'ignored', 'src/locked.ts']
+    for (const name of locked) fs.chmodSync(`${root}/${name}`, 0)
+    const search = async ({ Workspace: Opened, input }) => {
+      if (process.getuid() === 0) process.setuid(65534)
+      const [method, ...args] = input.call
+      return new Opened(input.root)[method](...args)
+    }
+    const result = inProcess(search, { root, call })
+    for (const name of locked) fs.chmodSync(`${root}/${name}`, 0o755)
+    assert.deepEqual([result.text, result.skipped.map(({ path }) => path)], [text, skipped])
+  })
+}

@@ -69,11 +69,16 @@ for (const [pattern, position] of [
     assertFails(() => grep('', pattern), { code: 'INVALID_PATTERN', position }))
 }
 
-test('a file gives the same result however it was saved', () => {
-  const clean = 'first é\n\nmiddle\nlast hit\n'
-  const crlf = clean.replaceAll('\n', '\r\n')
-  const utf16 = Buffer.from(`\uFEFF${crlf}`, 'utf16le')
-  const saved = [crlf, `\uFEFF${clean}`, clean.slice(0, -1), utf16, Buffer.from(utf16).swap16()]
+const clean = 'first é\n\nmiddle\nlast hit\n'
+const crlf = clean.replaceAll('\n', '\r\n')
+
+for (const [how, content] of [
+  ['with CRLF', crlf],
+  ['with a byte order mark', `\uFEFF${clean}`],
+  ['without a final newline', clean.slice(0, -1)],
+  ['as UTF-16LE', Buffer.from(`\uFEFF${crlf}`, 'utf16le')],
+  ['as UTF-16BE', Buffer.from(`\uFEFF${crlf}`, 'utf16le').swap16()],
+]) {
   for (const [pattern, options] of [
     ['^first é$'],
     ['^$'],
@@ -82,35 +87,53 @@ test('a file gives the same result however it was saved', () => {
     ['e\\nl', { multiline: true }],
     ['e', { invert: true }],
   ]) {
-    for (const content of saved)
-      assert.deepEqual(grep(content, pattern, options), grep(clean, pattern, options), pattern)
+    test(`a file saved ${how} gives the same result for ${pattern}`, () =>
+      assert.deepEqual(grep(content, pattern, options), grep(clean, pattern, options)))
   }
-})
+}
 
 test('a carriage return that ends no line is text', () => {
   for (const pattern of ['\\r$', 'hit\\r'])
     assert.deepEqual(lines('hit\r\r\nhit\r\nhit\r', pattern), ['hit\r', 'hit\r'])
 })
 
-test('encodings are chosen by label, and a byte order mark wins', () => {
+test('an encoding is chosen by its label', () => {
   assert.deepEqual(lines(Buffer.from([0x93, 0xfa, 0x0a]), '日', { encoding: 'shift_jis' }), ['日'])
+})
+
+test('UTF-16 without a byte order mark is read when named', () => {
   assert.deepEqual(lines(Buffer.from('a long line\n', 'utf16le'), 'long', { encoding: 'utf-16le' }), ['a long line'])
+})
+
+test('a byte order mark wins over the named encoding', () => {
   assert.deepEqual(lines('\uFEFFé', 'é', { encoding: 'latin1' }), ['é'])
+})
+
+test('a byte that is not UTF-8 reads as U+FFFD', () => {
   assert.deepEqual(lines(Buffer.from('café x', 'latin1'), 'caf. x'), ['caf\uFFFD x'])
+})
+
+test('an unknown encoding is named in the error', () => {
   assertFails(() => grep('', 'a', { encoding: 'klingon' }), { code: 'INVALID_ARGUMENT', message: /klingon/ })
 })
 
-test('what counts as binary', () => {
-  const isBinary = (...parts) => grep(Buffer.concat(parts.map((part) => Buffer.from(part))), 'a').binaryFiles === 1
-  assert.deepEqual([isBinary('\0'.repeat(8)), isBinary('\0'.repeat(9))], [false, true])
-  assert.deepEqual([isBinary([0xff]), isBinary([0, 0xff])], [false, true])
-  assert.equal(isBinary('\0', 'x'.repeat(8190), 'é'), false)
-  assert.equal(isBinary('x'.repeat(8192), '\0'.repeat(99)), false)
-  assert.equal(isBinary('\uFEFF', '\0'.repeat(99)), false)
+for (const [rule, content, binary] of [
+  ['8 NUL bytes are text', '\0'.repeat(8), false],
+  ['9 NUL bytes are binary', '\0'.repeat(9), true],
+  ['invalid UTF-8 without a NUL is text', Buffer.from([0xff]), false],
+  ['invalid UTF-8 with a NUL is binary', Buffer.from([0, 0xff]), true],
+  ['a character that straddles the first 8 KiB is not invalid', `\0${'x'.repeat(8190)}é`, false],
+  ['NUL bytes after the first 8 KiB are text', `${'x'.repeat(8192)}${'\0'.repeat(99)}`, false],
+  ['NUL bytes after a byte order mark are text', `\uFEFF${'\0'.repeat(99)}`, false],
+]) {
+  test(rule, () => assert.equal(grep(content, 'a').binaryFiles === 1, binary))
+}
+
+test('includeBinary searches a binary file', () => {
   assert.equal(grep(`${'\0'.repeat(9)}a`, 'a', { includeBinary: true }).matches.length, 1)
 })
 
-test('clipping keeps the match, marks the cuts and splits no character', () => {
+test('clipping keeps the match and splits no character', () => {
   const line = `${'😀'.repeat(20)}hit${'é😀'.repeat(20)}hit`
   for (let maxLineLength = 3; maxLineLength < line.length; maxLineLength++) {
     const [{ text, clipped, ranges, column }] = grep(line, 'hit', { maxLineLength }).matches
@@ -118,6 +141,9 @@ test('clipping keeps the match, marks the cuts and splits no character', () => {
     assert.deepEqual([text.slice(...ranges[0]), column, clipped.lineLength], ['hit', 41, line.length])
     assert.equal(line.slice(clipped.start, clipped.start + text.length), text)
   }
+})
+
+test('clipping marks its cuts, in context too', () => {
   assert.equal(
     grep('0123456789\naaaahitbbbb\n', 'hit', { maxLineLength: 5, before: 1 }).text,
     'f-1-01234…\nf:2:…ahitb…',
@@ -142,8 +168,11 @@ test('multiline matches that share a line are one entry', () => {
   ])
 })
 
-test('a match past the page or past maxPerFile is marked as context', () => {
+test('a match outside the page is marked as context', () => {
   assert.equal(grep('hit\nhit\nhit\n', 'hit', { context: 1, offset: 1, limit: 1 }).text, 'f-1-hit\nf:2:hit\nf-3-hit')
+})
+
+test('a match past maxPerFile is marked as context', () => {
   const { text, complete } = grep('hit\nhit\n', 'hit', { after: 1, maxPerFile: 1 })
   assert.deepEqual([text, complete], ['f:1:hit\nf-2-hit', true])
 })
@@ -155,9 +184,17 @@ test('a limited search stops at the first entry past its page', () => {
   assert.deepEqual([truncated, nextOffset, filesSearched], [true, 1, 3])
 })
 
-test('long text gives the same matches as short text', () => {
+test('a match in a very long line has its column', () => {
   const filler = 'lorem é ipsum '.repeat(100_000)
   assert.equal(grep(`${filler}x1 ${filler}`, '\\b\\w\\d\\b').matches[0].column, filler.length + 1)
+})
+
+test('a very long line without a match gives none', () => {
+  const filler = 'lorem é ipsum '.repeat(100_000)
   assert.equal(grep(filler, '\\d').matches.length, 0)
+})
+
+test('a multiline match is found between very long lines', () => {
+  const filler = 'lorem é ipsum '.repeat(100_000)
   assert.equal(grep(`${filler}\n1\n2\n${filler}`, '\\d\\n\\d', { multiline: true }).text, 'f:2:1\nf:3:2')
 })

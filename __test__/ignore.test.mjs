@@ -60,6 +60,16 @@ test('the kind of ignore file outranks its depth, and only git reads braces lite
     '.myignore': 'a\n',
   }
   assert.equal(filesWithHit(open(entries)), 'd/a d/c d/e')
+})
+
+test('ignoreFiles outrank the usual ignore files, which outrank ignoreRules', () => {
+  const entries = {
+    ...hits('d/a d/b d/c d/e'),
+    'd/.gitignore': 'a\n!b\n',
+    '.ignore': '!a\n{b,c}\n',
+    '.rgignore': '!c\n',
+    '.myignore': 'a\n',
+  }
   assert.equal(filesWithHit(open(entries, { ignoreFiles: ['.myignore'], ignoreRules: ['c', 'e'] })), 'd/c')
 })
 
@@ -67,9 +77,15 @@ test('an ignore file that is a link is not read', posix, () => {
   assert.equal(filesWithHit(open({ ...hits('a'), rules: 'a\n', '.gitignore': symlink('rules') })), 'a')
 })
 
-test('rules above the root count only inside a repository, and not if they ignore the root', () => {
+test('rules above the root do not count outside a repository', () => {
   assert.equal(filesWithHit(open({ ...hits('a b'), '../.gitignore': 'a\n' })), 'a b')
+})
+
+test('rules above the root count inside a repository', () => {
   assert.equal(filesWithHit(open({ ...hits('a b'), '../.git/': '', '../.gitignore': '/root/a\n' })), 'b')
+})
+
+test('rules above the root do not count if they ignore the root', () => {
   assert.equal(filesWithHit(open({ ...hits('a b'), '../.git/': '', '../.gitignore': 'a\nroot/\n' })), 'a b')
 })
 
@@ -83,19 +99,33 @@ test('a linked worktree uses the exclude file of its repository', posix, () => {
   assert.equal(filesWithHit(new Workspace(`${main}/../linked/d`)), 'b')
 })
 
-test('naming overrides hiding, for what is named and nothing else', () => {
-  const workspace = open({
-    ...hits('a.ts .git/HEAD .github/ci.yml .github/.x dep/p/dist/i.js dep/p/i.ts dep/p/own.tmp dep/q/j.ts b.log'),
-    '.gitignore': 'dep/\ndist/\n*.log\n',
-    'dep/p/.gitignore': '*.tmp\n',
-  })
-  assert.equal(
-    filesWithHit(workspace, { path: ['dep/p', 'b.log', '.git'] }),
+const hiding = open({
+  ...hits('a.ts .git/HEAD .github/ci.yml .github/.x dep/p/dist/i.js dep/p/i.ts dep/p/own.tmp dep/q/j.ts b.log'),
+  '.gitignore': 'dep/\ndist/\n*.log\n',
+  'dep/p/.gitignore': '*.tmp\n',
+})
+
+for (const [rule, options, expected] of [
+  [
+    'a named ignored path is searched, under its own rules only',
+    { path: ['dep/p', 'b.log', '.git'] },
     '.git/HEAD b.log dep/p/dist/i.js dep/p/i.ts',
-  )
-  assert.equal(filesWithHit(workspace, { path: ['.', 'dep/q'], includeHidden: false }), 'a.ts dep/q/j.ts')
-  assert.equal(filesWithHit(workspace, { path: '.github', includeHidden: false }), '.github/ci.yml')
-  assert.equal(globbed(workspace, ['**/*.ts', 'dep/p/**/*.js']), 'a.ts dep/p/dist/i.js')
-  assert.equal(globbed(workspace, '{dep/q,.git}/*'), '.git/HEAD dep/q/j.ts')
-  assert.equal(filesWithHit(workspace, { include: ['dep/**', 'b.log'] }), '')
+  ],
+  ['naming one ignored directory reveals no other', { path: ['.', 'dep/q'], includeHidden: false }, 'a.ts dep/q/j.ts'],
+  [
+    'naming a hidden directory reveals no hidden file in it',
+    { path: '.github', includeHidden: false },
+    '.github/ci.yml',
+  ],
+  ['include reveals nothing that is ignored', { include: ['dep/**', 'b.log'] }, ''],
+]) {
+  test(rule, () => assert.equal(filesWithHit(hiding, options), expected))
+}
+
+test('a glob that names an ignored directory reveals it to that glob alone', () => {
+  assert.equal(globbed(hiding, ['**/*.ts', 'dep/p/**/*.js']), 'a.ts dep/p/dist/i.js')
+})
+
+test('each alternative in braces names its directory', () => {
+  assert.equal(globbed(hiding, '{dep/q,.git}/*'), '.git/HEAD dep/q/j.ts')
 })

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict'
 import fs from 'node:fs'
-import test from 'node:test'
+import { before, describe, test } from 'node:test'
 import { hits, inProcess, limited, linux, tree } from './support/trees.mjs'
 
 const MIB = 2 ** 20
@@ -16,67 +16,55 @@ const oneLine = (bytes) => (file) => {
   fs.appendFileSync(file, 'hit\n')
 }
 
-test('patterns and globs are refused just past each limit, on any thread', linux, () => {
-  const rows = capped(
-    async ({ Workspace, input }) => {
-      const workspace = new Workspace(input)
-      const nested = (depth, open, close) => `${open.repeat(depth)}hit${close.repeat(depth)}`
-      const cases = {
-        size: ['grep', 'a'.repeat(2 ** 20), ['a'.repeat(2 ** 20), 'a'], { syntax: 'literal' }],
-        compiled: ['grep', '(\\w{10}){10}', '(\\w{1000}){1000}'],
-        counted: ['grep', '((a{10}){10}){10}', '((a{1000}){1000}){1000}', { syntax: 'javascript' }],
-        nesting: ['grep', nested(240, '(', ')'), nested(251, '(', ')')],
-        flood: ['grep', nested(240, '(', ')'), nested(400_000, '(', ')'), { syntax: 'javascript' }],
-        backtracking: ['grep', nested(55, '(?=', ')'), nested(61, '(?=', ')')],
-        globSize: ['glob', '*a'.repeat(2 ** 19), '*a'.repeat(2 ** 19 + 1)],
-        globNesting: ['glob', nested(250, '{', '}'), nested(251, '{', '}')],
-        braces: ['glob', '{0,1,2,3,4,5,6,7,8,9}'.repeat(4), '{a,b}'.repeat(60)],
-        brackets: ['glob', '['.repeat(250), '['.repeat(2 ** 20)],
-        parentheses: ['glob', '@('.repeat(1000), '@('.repeat(2 ** 19)],
-        classes: ['grep', '\\w'.repeat(100), '\\w'.repeat(2 ** 19)],
-        manyClasses: ['grep', Array(100).fill('\\pL'), Array(300_000).fill('\\pL')],
-        foldedClasses: ['grep', '[\\s\\S]'.repeat(20), '[\\s\\S]'.repeat(100_000), { ignoreCase: true }],
-        foldedByFlag: ['grep', '(?i)[a[^b]]', `(?i)${'[a[^b]]'.repeat(100_000)}`],
-        surrogates: ['grep', '[\\uDC00]', `[${'\\uDC00'.repeat(100_000)}]`, { syntax: 'javascript' }],
-      }
-      const outcome = (call) =>
-        Promise.resolve()
-          .then(call)
-          .then(
-            ({ complete }) => complete,
-            ({ code }) => code,
-          )
-      const all = {}
-      for (const [name, [method, within, past, options]] of Object.entries(cases)) {
-        const calls = [within, past].flatMap((pattern) =>
-          [method, `${method}Sync`].map((twin) => () => workspace[twin](pattern, options)),
-        )
-        all[name] = [...new Set(await Promise.all(calls.map(outcome)))].join(' ')
-      }
-      return all
-    },
-    tree(hits('a')),
-  )
-  const [argument, pattern, glob] = ['ARGUMENT', 'PATTERN', 'GLOB'].map((code) => `true INVALID_${code}`)
-  assert.deepEqual(rows, {
-    size: argument,
-    compiled: pattern,
-    counted: pattern,
-    nesting: pattern,
-    flood: pattern,
-    backtracking: pattern,
-    globSize: argument,
-    globNesting: glob,
-    braces: glob,
-    brackets: glob,
-    parentheses: glob,
-    classes: pattern,
-    manyClasses: pattern,
-    foldedClasses: pattern,
-    foldedByFlag: pattern,
-    surrogates: pattern,
+const nested = (depth, open, close) => `${open.repeat(depth)}hit${close.repeat(depth)}`
+const javascript = { syntax: 'javascript' }
+
+// Each row has an input within the limit, and one past it.
+for (const [limit, code, method, within, past, options] of [
+  ['the size of patterns', 'INVALID_ARGUMENT', 'grep', 'a'.repeat(MIB), ['a'.repeat(MIB), 'a'], { syntax: 'literal' }],
+  ['compiled size', 'INVALID_PATTERN', 'grep', '(\\w{10}){10}', '(\\w{1000}){1000}'],
+  ['counted repeats', 'INVALID_PATTERN', 'grep', '((a{10}){10}){10}', '((a{1000}){1000}){1000}', javascript],
+  ['nested groups', 'INVALID_PATTERN', 'grep', nested(240, '(', ')'), nested(251, '(', ')')],
+  ['nested JavaScript groups', 'INVALID_PATTERN', 'grep', nested(240, '(', ')'), nested(400_000, '(', ')'), javascript],
+  ['nested lookaheads', 'INVALID_PATTERN', 'grep', nested(55, '(?=', ')'), nested(61, '(?=', ')')],
+  ['the size of globs', 'INVALID_ARGUMENT', 'glob', '*a'.repeat(2 ** 19), '*a'.repeat(2 ** 19 + 1)],
+  ['nested braces', 'INVALID_GLOB', 'glob', nested(250, '{', '}'), nested(251, '{', '}')],
+  ['brace expansion', 'INVALID_GLOB', 'glob', '{0,1,2,3,4,5,6,7,8,9}'.repeat(4), '{a,b}'.repeat(60)],
+  ['open brackets', 'INVALID_GLOB', 'glob', '['.repeat(250), '['.repeat(MIB)],
+  ['open parentheses', 'INVALID_GLOB', 'glob', '@('.repeat(1000), '@('.repeat(2 ** 19)],
+  ['classes in one pattern', 'INVALID_PATTERN', 'grep', '\\w'.repeat(100), '\\w'.repeat(2 ** 19)],
+  ['classes in many patterns', 'INVALID_PATTERN', 'grep', Array(100).fill('\\pL'), Array(300_000).fill('\\pL')],
+  [
+    'classes under ignoreCase',
+    'INVALID_PATTERN',
+    'grep',
+    '[\\s\\S]'.repeat(20),
+    '[\\s\\S]'.repeat(100_000),
+    { ignoreCase: true },
+  ],
+  ['classes under (?i)', 'INVALID_PATTERN', 'grep', '(?i)[a[^b]]', `(?i)${'[a[^b]]'.repeat(100_000)}`],
+  ['surrogates in a class', 'INVALID_PATTERN', 'grep', '[\\uDC00]', `[${'\\uDC00'.repeat(100_000)}]`, javascript],
+]) {
+  test(`${method} works within the limit on ${limit} and refuses past it, on any thread`, linux, () => {
+    // The patterns are too long for a command line.
+    const root = tree({ ...hits('a'), '../call.json': JSON.stringify({ method, within, past, options }) })
+    assert.deepEqual(capped(callWithinAndPast, root), [true, true, code, code])
   })
-})
+}
+
+/** Gives `complete` or the error's code, for the asynchronous and the synchronous call with each input. */
+async function callWithinAndPast({ Workspace, require, input }) {
+  const { method, within, past, options } = require(`${input}/../call.json`)
+  const workspace = new Workspace(input)
+  const outcome = async (twin, pattern) => {
+    try {
+      return (await workspace[twin](pattern, options)).complete
+    } catch (error) {
+      return error.code
+    }
+  }
+  return Promise.all([within, past].flatMap((pattern) => [outcome(method, pattern), outcome(`${method}Sync`, pattern)]))
+}
 
 test('a line, a multiline file or an ignore file that is too large is skipped alone', linux, () => {
   const root = tree({
@@ -131,25 +119,42 @@ test('the walk stops at a depth of 1,000', linux, () => {
   }
 })
 
-test('a result ends at 64 MiB, context included, and the next page goes on from there', linux, () => {
-  const root = tree({ f: `${'x'.repeat(1023)}\n`.repeat(80_000) })
-  const seen = capped(async ({ Tools, Workspace, input }) => {
-    const workspace = new Workspace(input)
-    const page = (options) => {
-      const { matches, truncated, nextOffset } = workspace.grepSync('^x', options)
-      return { count: matches.length, first: matches[0].line, truncated, nextOffset }
-    }
-    const [first, { content, isError }] = [page(), new Tools(input).grep('x')]
-    return {
-      first,
-      second: page({ offset: first.nextOffset }),
-      context: page({ context: 5000 }),
-      tools: [isError, content.split('\n', 1)[0]],
-    }
-  }, root)
-  const { first, second, context, tools } = seen
-  assert.ok(first.truncated && first.count > 55_000 && first.count <= 65_536, `${first.count} entries`)
-  assert.deepEqual(second, { count: 80_000 - first.count, first: first.count + 1, truncated: false })
-  assert.ok(context.truncated && context.count >= 1 && context.count < 14, `${context.count} entries`)
-  assert.deepEqual(tools, [true, 'The result is over 64 MiB, and was cut there.'])
+describe('a result ends at 64 MiB', linux, () => {
+  let seen
+  before(() => {
+    const root = tree({ f: `${'x'.repeat(1023)}\n`.repeat(80_000) })
+    seen = capped(async ({ Tools, Workspace, input }) => {
+      const workspace = new Workspace(input)
+      const page = (options) => {
+        const { matches, truncated, nextOffset } = workspace.grepSync('^x', options)
+        return { count: matches.length, first: matches[0].line, truncated, nextOffset }
+      }
+      const [first, { content, isError }] = [page(), new Tools(input).grep('x')]
+      return {
+        first,
+        second: page({ offset: first.nextOffset }),
+        context: page({ context: 5000 }),
+        tools: [isError, content.split('\n', 1)[0]],
+      }
+    }, root)
+  })
+
+  test('the first page is cut there', () => {
+    const { truncated, count } = seen.first
+    assert.ok(truncated && count > 55_000 && count <= 65_536, `${count} entries`)
+  })
+
+  test('the next page goes on from there', () => {
+    const { first, second } = seen
+    assert.deepEqual(second, { count: 80_000 - first.count, first: first.count + 1, truncated: false })
+  })
+
+  test('context counts towards it', () => {
+    const { truncated, count } = seen.context
+    assert.ok(truncated && count >= 1 && count < 14, `${count} entries`)
+  })
+
+  test('Tools reports the cut as an error', () => {
+    assert.deepEqual(seen.tools, [true, 'The result is over 64 MiB, and was cut there.'])
+  })
 })

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import path from 'node:path'
-import test from 'node:test'
+import { describe, test } from 'node:test'
 import plugin from 'globgrep/openclaw'
 import { hits, posix, project, symlink, tree } from './support/trees.mjs'
 
@@ -21,25 +21,38 @@ test('the manifest matches the plugin', () => {
   assert.deepEqual([manifest.id, manifest.contracts.tools], [plugin.id, Object.keys(toolsOf({}, defaults))])
 })
 
-test('each mode has its shape', async () => {
+test('the files mode lists paths, and says where the next page starts', async () => {
   const root = tree({ 'a.ts': 'a.b\naxb\n', 'd/b.ts': 'a.bc\n', '.c.ts': 'a.b\n' })
-  const { files_search: search, files_glob: glob } = toolsOf({}, { maxSearchResults: 1 })
-  assert.deepEqual(await search({ root, patterns: 'a.b', matchMode: 'fixed', outputMode: 'files', offset: null }), {
-    root,
-    outputMode: 'files',
-    truncated: true,
-    summary: '1 files. Results were truncated.',
-    files: ['a.ts'],
-    nextOffset: 1,
-  })
-  assert.deepEqual(await search({ root, patterns: 'a.b', matchMode: 'word', outputMode: 'counts' }), {
+  const tools = toolsOf({}, { maxSearchResults: 1 })
+  assert.deepEqual(
+    await tools.files_search({ root, patterns: 'a.b', matchMode: 'fixed', outputMode: 'files', offset: null }),
+    {
+      root,
+      outputMode: 'files',
+      truncated: true,
+      summary: '1 files. Results were truncated.',
+      files: ['a.ts'],
+      nextOffset: 1,
+    },
+  )
+})
+
+test('the counts mode lists a count for each file', async () => {
+  const root = tree({ 'a.ts': 'a.b\naxb\n', 'd/b.ts': 'a.bc\n', '.c.ts': 'a.b\n' })
+  const tools = toolsOf({}, { maxSearchResults: 1 })
+  assert.deepEqual(await tools.files_search({ root, patterns: 'a.b', matchMode: 'word', outputMode: 'counts' }), {
     root,
     outputMode: 'counts',
     truncated: false,
     summary: '2 matches in 1 files.',
     counts: [{ path: 'a.ts', count: 2 }],
   })
-  assert.deepEqual(await glob({ root, patterns: '*.ts', includeHidden: true, exclude: 'a.ts' }), {
+})
+
+test('files_glob lists and counts files', async () => {
+  const root = tree({ 'a.ts': 'a.b\naxb\n', 'd/b.ts': 'a.bc\n', '.c.ts': 'a.b\n' })
+  const tools = toolsOf({}, { maxSearchResults: 1 })
+  assert.deepEqual(await tools.files_glob({ root, patterns: '*.ts', includeHidden: true, exclude: 'a.ts' }), {
     root,
     truncated: false,
     count: 2,
@@ -61,58 +74,82 @@ test('pages are whole JSON within the budget, and lead to every match', async ()
   assert.equal(seen.length, 42)
 })
 
-test('bad arguments are named, and an abort is passed on', async () => {
-  const root = tree(hits('a'))
-  const { files_search: search } = toolsOf()
-  for (const [name, value] of [
-    ['root', 'relative'],
-    ['root', `${root}/a`],
-    ['patterns', ['a', ' ']],
-    ['patterns', undefined],
-    ['matchMode', 'x'],
-    ['afterContext', '2'],
-    ['extra', 1],
-  ]) {
-    await assert.rejects(search({ root, patterns: 'a', [name]: value }), {
-      name: 'ToolInputError',
-      message: new RegExp(name),
-    })
-  }
-  await assert.rejects(search({ root, patterns: '(' }), { name: 'ToolInputError', message: /unclosed/ })
-  await assert.rejects(search({ root, patterns: 'a' }, AbortSignal.abort()), { name: 'AbortError' })
+const oneFile = tree(hits('a'))
+const searchOneFile = (args, signal) => toolsOf().files_search({ root: oneFile, patterns: 'a', ...args }, signal)
+
+for (const [fault, name, value] of [
+  ['a relative root', 'root', 'relative'],
+  ['a root that is a file', 'root', `${oneFile}/a`],
+  ['a blank pattern', 'patterns', ['a', ' ']],
+  ['a missing pattern', 'patterns', undefined],
+  ['an unknown mode', 'matchMode', 'x'],
+  ['a string for a number', 'afterContext', '2'],
+  ['an unknown argument', 'extra', 1],
+]) {
+  test(`${fault} is an input error that names the argument`, async () => {
+    await assert.rejects(searchOneFile({ [name]: value }), { name: 'ToolInputError', message: new RegExp(name) })
+  })
+}
+
+test('an invalid regex is an input error that gives the cause', async () => {
+  await assert.rejects(searchOneFile({ patterns: '(' }), { name: 'ToolInputError', message: /unclosed/ })
 })
 
-test('the policy holds however the host states it', posix, async () => {
+test('an abort is passed on', async () => {
+  await assert.rejects(searchOneFile({}, AbortSignal.abort()), { name: 'AbortError' })
+})
+
+describe("the host's policy", posix, () => {
   const workspaceDir = tree({ ...hits('in/a ../other/b'), 'in/out': symlink('../../other') })
   const [on, off] = [true, false].map((workspaceOnly) => ({ tools: { fs: { workspaceOnly } } }))
   const list = (context, root, args) =>
     toolsOf({ workspaceDir, ...context }).files_glob({ root: path.join(workspaceDir, root), patterns: '*', ...args })
-  const confined = [
-    { fsPolicy: { workspaceOnly: true } },
-    { sandboxed: true, fsPolicy: { workspaceOnly: false } },
-    { getRuntimeConfig: () => on, config: off },
-    { agentId: 'ops', runtimeConfig: { ...off, agents: { entries: { Ops: on } } } },
-    { agentId: 'ops', config: { agents: { list: [{ id: 'ops', ...on }] } } },
-  ]
-  for (const context of confined) {
-    const { files, incomplete } = await list(context, 'in', { followSymlinks: true })
-    assert.deepEqual([files, incomplete], [['a'], '1 path could not be searched: "out" (outside-root).'])
-    for (const root of ['../other', '../absent', 'in/out', 'in/out/absent'])
-      await assert.rejects(list(context, root), { name: 'ToolAuthorizationError' })
-    await assert.rejects(list(context, 'absent'), { name: 'ToolInputError' })
-    await assert.rejects(list({ ...context, workspaceDir: undefined }, 'in'), { name: 'ToolAuthorizationError' })
+
+  for (const [source, context] of [
+    ['fsPolicy', { fsPolicy: { workspaceOnly: true } }],
+    ['a sandbox', { sandboxed: true, fsPolicy: { workspaceOnly: false } }],
+    ['the runtime configuration', { getRuntimeConfig: () => on, config: off }],
+    ['agents.entries', { agentId: 'ops', runtimeConfig: { ...off, agents: { entries: { Ops: on } } } }],
+    ['agents.list', { agentId: 'ops', config: { agents: { list: [{ id: 'ops', ...on }] } } }],
+  ]) {
+    test(`confined by ${source}, a link that leads out is reported`, async () => {
+      const { files, incomplete } = await list(context, 'in', { followSymlinks: true })
+      assert.deepEqual([files, incomplete], [['a'], '1 path could not be searched: "out" (outside-root).'])
+    })
+
+    test(`confined by ${source}, a root outside is refused whether or not it exists`, async () => {
+      for (const root of ['../other', '../absent', 'in/out', 'in/out/absent'])
+        await assert.rejects(list(context, root), { name: 'ToolAuthorizationError' })
+    })
+
+    test(`confined by ${source}, a missing root inside is an input error`, async () => {
+      await assert.rejects(list(context, 'absent'), { name: 'ToolInputError' })
+    })
+
+    test(`confined by ${source}, nothing is allowed without a workspace`, async () => {
+      await assert.rejects(list({ ...context, workspaceDir: undefined }, 'in'), { name: 'ToolAuthorizationError' })
+    })
   }
-  const open = [
-    { agentId: 'ops', config: { ...on, agents: { entries: { ops: off } } } },
-    { fsPolicy: { workspaceOnly: true, readOnlyRoots: [`${workspaceDir}/../other`] } },
-  ]
-  for (const context of open) assert.deepEqual((await list(context, '../other')).files, ['b'])
+
+  for (const [source, context] of [
+    ["the agent's own setting", { agentId: 'ops', config: { ...on, agents: { entries: { ops: off } } } }],
+    ['readOnlyRoots', { fsPolicy: { workspaceOnly: true, readOnlyRoots: [`${workspaceDir}/../other`] } }],
+  ]) {
+    test(`${source} can allow a root outside`, async () =>
+      assert.deepEqual((await list(context, '../other')).files, ['b']))
+  }
 })
 
-test('no choice of root gets round deny', async () => {
+test('deny holds from a root below or above the workspace', async () => {
   const workspaceDir = tree(hits('a conf/key conf/b vault/c ../other/vault/d'))
   const { files_glob: glob } = toolsOf({ workspaceDir }, { deny: ['conf/key', 'vault/'] })
   const list = async (root) => (await glob({ root: path.join(workspaceDir, root), patterns: '*' })).files
   assert.deepEqual([await list('conf'), await list('..')], [['b'], ['root/a', 'root/conf/b']])
+})
+
+test('a denied directory is refused as a root', async () => {
+  const workspaceDir = tree(hits('a conf/key conf/b vault/c ../other/vault/d'))
+  const { files_glob: glob } = toolsOf({ workspaceDir }, { deny: ['conf/key', 'vault/'] })
+  const list = async (root) => (await glob({ root: path.join(workspaceDir, root), patterns: '*' })).files
   for (const root of ['vault', '../other/vault']) await assert.rejects(list(root), { name: 'ToolAuthorizationError' })
 })

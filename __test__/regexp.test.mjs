@@ -62,28 +62,37 @@ test('a RegExp with the i flag selects the same lines', () => {
   fc.assert(property, runs(700))
 })
 
-test('characters outside the BMP are found by any spelling, and count as one', () => {
-  const emoji = tree({ f: 'a😀b\nab\n𝒳' })
-  for (const source of [
-    '😀',
-    '\\uD83D\\uDE00',
-    '[😀x]',
-    '[\\uD800-\\uDBFF][\\uDC00-\\uDFFF]',
-    '[\\u0080-\\uFFFF]',
-    '\uD83D',
-    '[^\\x00-\\x7F]',
-  ]) {
-    assert.deepEqual(new Tools(emoji).grep(source), stageGrep(emoji, source), source)
-  }
-  assert.deepEqual(new Tools(emoji).grep('^a.b$'), { content: 'f:1:a😀b' })
+for (const source of [
+  '😀',
+  '\\uD83D\\uDE00',
+  '[😀x]',
+  '[\\uD800-\\uDBFF][\\uDC00-\\uDFFF]',
+  '[\\u0080-\\uFFFF]',
+  '\uD83D',
+  '[^\\x00-\\x7F]',
+]) {
+  test(`a character outside the BMP is found by ${JSON.stringify(source)}`, () => {
+    const emoji = tree({ f: 'a😀b\nab\n𝒳' })
+    assert.deepEqual(new Tools(emoji).grep(source), stageGrep(emoji, source))
+  })
+}
+
+test('a character outside the BMP counts as one', () => {
+  assert.deepEqual(new Tools(tree({ f: 'a😀b\nab\n𝒳' })).grep('^a.b$'), { content: 'f:1:a😀b' })
 })
 
-test('backreferences keep their meaning in lookbehinds, loops and atomic lookaheads', () => {
-  const text = tree({ f: 'abab\naab\nabb\nba\naaba\n' })
-  for (const source of ['(?<=\\1(ab))$', '^(?:(a)|b)+\\1$', '^(?=(a*?b|a*?a))\\1$', '^(a\\1)+b', '(?<=(a+))b\\1']) {
-    assert.deepEqual(new Tools(text).grep(source), stageGrep(text, source), source)
-  }
-})
+for (const [where, source] of [
+  ['in a lookbehind', '(?<=\\1(ab))$'],
+  ['after a loop', '^(?:(a)|b)+\\1$'],
+  ['after an atomic lookahead', '^(?=(a*?b|a*?a))\\1$'],
+  ['in its own group', '^(a\\1)+b'],
+  ['after a greedy lookbehind', '(?<=(a+))b\\1'],
+]) {
+  test(`a backreference keeps its meaning ${where}`, () => {
+    const text = tree({ f: 'abab\naab\nabb\nba\naaba\n' })
+    assert.deepEqual(new Tools(text).grep(source), stageGrep(text, source))
+  })
+}
 
 test('bytes that are not UTF-8 read as Node reads them', () => {
   const bytes = fc.uint8Array({ maxLength: 12 }).map((all) => Buffer.concat([Buffer.from('hit'), all]))

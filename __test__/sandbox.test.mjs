@@ -1,25 +1,38 @@
 import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import path from 'node:path'
-import test from 'node:test'
+import { describe, test } from 'node:test'
 import { secretFiles, Workspace } from 'globgrep'
 import { assertFails, filesWithHit, globbed, hits, open, pipe, posix, symlink, tree, write } from './support/trees.mjs'
 
-test('no path leads outside, whether or not its target exists', posix, () => {
+describe('with links that lead outside', posix, () => {
   const workspace = open({
     ...hits('d/a ../root2/a'),
     out: symlink('../root2'),
     gone: symlink('/no/such'),
     'd/far': symlink('../../root2/a'),
   })
-  for (const outside of ['..', 'd/../../root2', `${workspace.root}2`, 'out', 'out/missing', 'gone', 'd/far']) {
-    assertFails(() => workspace.grepSync('hit', { path: outside }), { code: 'OUTSIDE_ROOT', path: outside })
+
+  for (const [what, outside] of [
+    ["the root's parent", '..'],
+    ['a path that climbs out', 'd/../../root2'],
+    ["a sibling whose name starts with the root's", `${workspace.root}2`],
+    ['a link to a directory', 'out'],
+    ['a missing path behind a link', 'out/missing'],
+    ['a dangling link', 'gone'],
+    ['a link to a file', 'd/far'],
+  ]) {
+    test(`grep refuses ${what}`, () => {
+      assertFails(() => workspace.grepSync('hit', { path: outside }), { code: 'OUTSIDE_ROOT', path: outside })
+    })
   }
-  assertFails(() => workspace.globSync('out/*'), 'OUTSIDE_ROOT')
-  assert.equal(globbed(workspace, '*/*'), 'd/a')
+
+  test('a glob that names a link is refused', () => assertFails(() => workspace.globSync('out/*'), 'OUTSIDE_ROOT'))
+
+  test('a wildcard passes over the links', () => assert.equal(globbed(workspace, '*/*'), 'd/a'))
 })
 
-test('links that stay inside work when named, under either spelling of the root', posix, () => {
+describe('with links that stay inside, and a root opened through a link', posix, () => {
   const root = tree({
     ...hits('real/a'),
     '../alias': symlink('root'),
@@ -29,12 +42,21 @@ test('links that stay inside work when named, under either spelling of the root'
   const alias = path.join(root, '../alias')
   write(root, { absolute: symlink(`${alias}/real`) })
   const workspace = new Workspace(alias)
-  assert.equal(workspace.root, root)
-  assert.equal(
-    filesWithHit(workspace, { path: [`${alias}/round`, `${root}/absolute/a`, 'file'] }),
-    'absolute/a file round/a',
-  )
-  assert.equal(filesWithHit(workspace), 'real/a')
+
+  test('the root is its real path', () => {
+    assert.equal(workspace.root, root)
+  })
+
+  test('named links work under either spelling of the root', () => {
+    assert.equal(
+      filesWithHit(workspace, { path: [`${alias}/round`, `${root}/absolute/a`, 'file'] }),
+      'absolute/a file round/a',
+    )
+  })
+
+  test('links that are not named are passed over', () => {
+    assert.equal(filesWithHit(workspace), 'real/a')
+  })
 })
 
 test('followed links report loops and exits, and pass over the rest', posix, () => {
@@ -55,7 +77,7 @@ test('followed links report loops and exits, and pass over the rest', posix, () 
   )
 })
 
-test('deny holds for any case, link or spelling, and tells nothing', posix, () => {
+describe('deny', posix, () => {
   const entries = {
     ...hits('.ENV .env.sample ops/ID_RSA private/x ok'),
     door: symlink('private'),
@@ -63,32 +85,52 @@ test('deny holds for any case, link or spelling, and tells nothing', posix, () =
     'a.pem': symlink('ok'),
   }
   const workspace = open(entries, { deny: [...secretFiles, '/Private/'] })
-  const result = workspace.grepFilesSync('hit', { followSymlinks: true, includeIgnored: true })
-  assert.deepEqual([result.files, result.filesSearched, result.complete], [['.env.sample', 'ok'], 2, true])
-  assert.equal(globbed(workspace, '{private,door,view}/*'), '')
+
+  test('a search passes over denied files in any case and through any link, and tells nothing', () => {
+    const result = workspace.grepFilesSync('hit', { followSymlinks: true, includeIgnored: true })
+    assert.deepEqual([result.files, result.filesSearched, result.complete], [['.env.sample', 'ok'], 2, true])
+  })
+
+  test('a glob that names a denied directory or a link to one lists nothing', () => {
+    assert.equal(globbed(workspace, '{private,door,view}/*'), '')
+  })
+
   for (const denied of ['.ENV', '.env.absent', 'private', 'private/absent', 'door/x', 'view/ID_RSA', 'a.pem']) {
-    assertFails(() => workspace.grepSync('hit', { path: denied }), 'DENIED')
+    test(`the path ${denied} is denied`, () => assertFails(() => workspace.grepSync('hit', { path: denied }), 'DENIED'))
   }
-  assertFails(() => workspace.grepSync('hit', { path: 'privat' }), { code: 'NOT_FOUND', message: /does not exist$/ })
+
+  test('a denied name is never suggested', () => {
+    assertFails(() => workspace.grepSync('hit', { path: 'privat' }), { code: 'NOT_FOUND', message: /does not exist$/ })
+  })
 })
 
-test('a missing path is corrected where a name is close', () => {
-  const workspace = open(hits('source/core/main.ts'))
-  for (const typo of ['sourc/croe/main.ts', 'source/core/main.tsx', 'source/care/mian.ts']) {
-    assertFails(() => workspace.grepSync('a', { path: typo }), {
+for (const typo of ['sourc/croe/main.ts', 'source/core/main.tsx', 'source/care/mian.ts']) {
+  test(`the missing path ${typo} is corrected`, () => {
+    assertFails(() => open(hits('source/core/main.ts')).grepSync('a', { path: typo }), {
       code: 'NOT_FOUND',
       message: /Did you mean "source\/core\/main\.ts"/,
     })
-  }
-  assertFails(() => workspace.grepSync('a', { path: '~/x' }), { code: 'NOT_FOUND', message: /not expanded/ })
+  })
+}
+
+test('a missing path under "~" says that it is not expanded', () => {
+  assertFails(() => open(hits('source/core/main.ts')).grepSync('a', { path: '~/x' }), {
+    code: 'NOT_FOUND',
+    message: /not expanded/,
+  })
 })
 
-test('a root that is made again is searched as it now is, unless it became a link', posix, () => {
+test('a root that is made again is searched as it now is', posix, () => {
   const workspace = open(hits('old ../other/a'))
   fs.rmSync(workspace.root, { recursive: true })
   assertFails(() => filesWithHit(workspace), 'NOT_FOUND')
   write(workspace.root, hits('new'))
   assert.equal(filesWithHit(workspace), 'new')
+})
+
+test('a root that became a link is refused', posix, () => {
+  const workspace = open(hits('old ../other/a'))
+  assert.equal(filesWithHit(workspace), 'old')
   fs.rmSync(workspace.root, { recursive: true })
   fs.symlinkSync('other', workspace.root)
   assertFails(() => filesWithHit(workspace), 'OUTSIDE_ROOT')

@@ -46,11 +46,11 @@ test('workers that are terminated take their searches with them', () => {
   assert.deepEqual(text, ['a:1:hit', 'idle'])
 })
 
-test('a process exits in mid-search, with its own code', async () => {
-  for (const [ending, expected] of [
-    ['process.exit(7)', 7],
-    ['throw new Error()', 1],
-  ]) {
+for (const [ending, expected] of [
+  ['process.exit(7)', 7],
+  ['throw new Error()', 1],
+]) {
+  test(`${ending} in mid-search ends the process with code ${expected}`, async () => {
     const source = `const workspace = new (require('globgrep').Workspace)(process.argv[1], { timeoutMs: Infinity })
       for (let call = 0; call < 20; call++) workspace.grep(process.argv[2]), workspace.glob('*')
       setTimeout(() => { ${ending} }, 30)`
@@ -60,8 +60,8 @@ test('a process exits in mid-search, with its own code', async () => {
       timeout: 30_000,
     })
     assert.deepEqual(await once(child, 'exit'), [expected, null])
-  }
-})
+  })
+}
 
 test('a second copy of the addon works beside the first', () => {
   const copy = tree()
