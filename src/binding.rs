@@ -11,7 +11,7 @@ use napi_derive::napi;
 use crate::control::Control;
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result, catching};
-use crate::page::Answer;
+use crate::search::Answer;
 
 thread_local! {
     /// The asynchronous calls that this JavaScript thread has under way.
@@ -49,7 +49,7 @@ pub struct Call<'env> {
 impl NodeEngine {
     #[napi(constructor)]
     pub fn new(settings: String) -> napi::Result<Self> {
-        catching(|| Engine::new(&parse(&settings)?)).map(Self).map_err(thrown)
+        catching(|| Engine::new(&parse(&settings)?)).map(|engine| Self(Arc::new(engine))).map_err(thrown)
     }
 
     #[napi(getter)]
@@ -65,7 +65,7 @@ impl NodeEngine {
     /// Returns the pieces of the page, followed by its outcome.
     #[napi]
     pub fn search(&self, request: String, timeout_ms: f64) -> napi::Result<Vec<String>> {
-        strings(parse(&request).and_then(|request| self.0.search(request, Arc::new(Control::new(timeout_ms)))))
+        strings(parse(&request).and_then(|request| self.0.search(&request, Arc::new(Control::new(timeout_ms)))))
     }
 
     #[napi]

@@ -30,15 +30,26 @@ pub struct Error {
     /// Where a pattern or glob went wrong, in UTF-16 units.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<usize>,
+    /// The option or parameter at fault, by its name in JavaScript.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub argument: Option<&'static str>,
+    /// The corrected path, if one is close.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<String>,
 }
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), path: None, position: None }
+        Self { code, message: message.into(), path: None, position: None, argument: None, suggestion: None }
+    }
+
+    #[must_use]
+    pub fn about(self, argument: &'static str) -> Self {
+        Self { argument: Some(argument), ..self }
     }
 
     pub fn at_path(code: Code, path: &str, cause: &str) -> Self {
-        Self { path: Some(path.to_owned()), ..Self::new(code, format!("Path {} {cause}", quote(path))) }
+        Self { path: Some(path.to_owned()), ..Self::new(code, format!("Path {} {cause}", quote(path))).about("path") }
     }
 
     pub fn in_pattern(pattern: &str, position: usize, cause: &str) -> Self {

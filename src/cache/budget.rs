@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::roots::{self, Tree};
+use super::roots::{self, CachedRoot};
 
 const DEFAULT_MIB: usize = 256;
 
@@ -18,11 +18,11 @@ static USED: AtomicUsize = AtomicUsize::new(0);
 pub struct Charge(usize);
 
 impl Charge {
-    /// Makes room by dropping roots that were used less recently than `tree`.
-    pub fn new(tree: &Tree, bytes: usize) -> Option<Self> {
+    /// Makes room by dropping roots that were used less recently than `root`.
+    pub fn new(root: &CachedRoot, bytes: usize) -> Option<Self> {
         let add = |used: usize| Some(used + bytes).filter(|&sum| sum <= *BYTES);
         while USED.fetch_update(Relaxed, Relaxed, add).is_err() {
-            if bytes > *BYTES || !roots::evict_before(tree) {
+            if bytes > *BYTES || !roots::evict_before(root) {
                 return None;
             }
         }
@@ -41,6 +41,6 @@ impl Drop for Charge {
 }
 
 /// Whether a charge is likely to succeed.
-pub fn has_room(tree: &Tree, bytes: usize) -> bool {
-    USED.load(Relaxed) + bytes <= *BYTES || (bytes <= *BYTES && roots::has_any_before(tree))
+pub fn has_room(root: &CachedRoot, bytes: usize) -> bool {
+    USED.load(Relaxed) + bytes <= *BYTES || (bytes <= *BYTES && roots::has_any_before(root))
 }

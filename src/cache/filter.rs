@@ -101,7 +101,7 @@ impl Filter {
 /// reading it in vain costs more.
 fn words_for(grams: usize, text_bytes: usize) -> usize {
     let words = (2 * grams + text_bytes / 9).min(8 * grams).div_ceil(64).min(MAX_WORDS);
-    // Only filters of one size can share a shelf, so sizes keep four binary digits.
+    // Only filters of one size can share a block, so sizes keep four binary digits.
     let step = 1 << words.max(8).ilog2() >> 3;
     (words + (step - 1) / 2) / step * step
 }

@@ -1,19 +1,22 @@
 //! What earlier calls learned about a root: listings, ignore rules and verdicts, and a filter for each file.
 //!
-//! The walk and the scan consult it, and it answers only for what it can prove unchanged. docs/cache.md has the promise.
+//! A call begins a `Session`. The walk asks that for each directory, and gets a `CachedDir`. The scan asks the
+//! `CachedDir` to open each file, and is told if there is no need. Either way the cache answers only for what it can
+//! prove unchanged. docs/cache.md has the promise, and docs/architecture.md the structures and the order of locks.
 
-mod backlog;
 mod budget;
+mod dir;
+mod file;
 mod filter;
-mod known;
-mod needs;
+mod gram_query;
+mod index_queue;
 mod node;
 mod proof;
 mod roots;
+mod screen;
 mod session;
-mod shelf;
-mod sieve;
-#[cfg(all(test, unix))]
+mod store;
+#[cfg(test)]
 mod tests;
 mod verdicts;
 mod watch;
@@ -23,18 +26,17 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use crate::platform;
-use crate::query::{Goal, Request};
 use crate::sandbox::Sandbox;
-pub use backlog::{Lesson, has_backlog, next_lesson};
+pub use dir::{CachedDir, DirRef};
+pub use file::{FileRef, Opened};
 pub use filter::{Content, Filter, FilterBuilder};
-pub use known::{Known, Place};
-pub use needs::Needs;
-use roots::{Key, Tree};
-pub use session::Session;
-pub use sieve::{Guess, Sifted};
+pub use index_queue::IndexJob;
+use roots::{CachedRoot, Key};
+pub use screen::Screening;
+pub use session::{Purpose, Session};
 pub use verdicts::{Verdict, Verdicts};
-#[cfg(any(test, not(feature = "node")))]
-pub use {budget::Charge, shelf::Stock};
+#[cfg(not(feature = "node"))]
+pub use {budget::Charge, gram_query::GramQuery, store::FilterStore};
 
 /// A fresh stamp proves nothing: clocks are coarse, and a write stamps a file before its bytes arrive.
 const SETTLING_NANOSECONDS: i64 = 2_000_000_000;
@@ -52,14 +54,15 @@ pub enum Mode {
 #[derive(Clone, Copy)]
 pub struct Cache {
     mode: Mode,
-    clock: fn() -> SystemTime,
+    /// Tests replace it, so that they need not wait for files to settle.
+    pub clock: fn() -> SystemTime,
 }
 
 #[derive(Default, Serialize)]
 pub struct Info {
-    mode: Mode,
-    files: usize,
-    bytes: usize,
+    pub mode: Mode,
+    pub files: usize,
+    pub bytes: usize,
 }
 
 impl Cache {
@@ -68,19 +71,19 @@ impl Cache {
     }
 
     /// `None` if the call is to read everything. So is the first search of a root, which may well be the only one.
-    pub fn begin(self, sandbox: &Sandbox, request: &Request, needs: impl FnOnce() -> Option<Needs>) -> Option<Session> {
-        let (tree, is_new) = roots::touch(self.key(sandbox)?);
-        (!is_new || request.goal == Goal::Warm).then(|| {
-            let moment = self.moment(sandbox, Some(&tree));
-            Session::new(self, tree, sandbox, moment, request, needs())
+    pub fn begin(self, sandbox: &Sandbox, purpose: Purpose) -> Option<Session> {
+        let (root, is_new) = roots::touch(self.key(sandbox)?);
+        (!is_new || matches!(purpose, Purpose::Index)).then(|| {
+            let ticks = self.catch_up(sandbox, Some(&root));
+            Session::new(self, root, sandbox, ticks, purpose)
         })
     }
 
     pub fn info(self, sandbox: &Sandbox) -> Info {
         let Some(key) = self.key(sandbox) else { return Info::default() };
-        let tree = roots::find(&key);
-        let mode = if self.moment(sandbox, tree.as_deref()).is_some() { Mode::Watch } else { Mode::Stat };
-        let (files, bytes) = tree.map(|tree| tree.measure(&sandbox.root.deny)).unwrap_or_default();
+        let root = roots::find(&key);
+        let mode = if self.catch_up(sandbox, root.as_deref()).is_some() { Mode::Watch } else { Mode::Stat };
+        let (files, bytes) = root.map(|root| root.measure(&sandbox.root.deny)).unwrap_or_default();
         Info { mode, files, bytes }
     }
 
@@ -93,9 +96,9 @@ impl Cache {
         Some(Key { inode: stat.inode, device: stat.device, user: platform::user(), path: sandbox.root.real.clone() })
     }
 
-    /// `None` where the cache falls back to "stat".
-    fn moment(self, sandbox: &Sandbox, tree: Option<&Tree>) -> Option<watch::Moment> {
-        let watches = self.mode == Mode::Watch && tree.is_none_or(Tree::may_watch);
+    /// Takes in the changes that watches have reported. `None` where the cache falls back to "stat".
+    fn catch_up(self, sandbox: &Sandbox, root: Option<&CachedRoot>) -> Option<watch::CallTicks> {
+        let watches = self.mode == Mode::Watch && root.is_none_or(CachedRoot::may_watch);
         watches.then(|| watch::catch_up(&sandbox.root.real)).flatten()
     }
 

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use super::budget::{self, Charge};
 use super::filter::Filter;
 use super::proof::Proof;
-use super::roots::Tree;
-use super::shelf::{self, Shelved};
+use super::roots::CachedRoot;
+use super::store::{self, StoredFilter};
 use super::verdicts::Verdicts;
 use super::watch::Watch;
 use crate::ignore::Rules;
@@ -19,15 +19,15 @@ use crate::sandbox::Listing;
 /// A larger file would keep a thread too long, and fill any filter.
 const MAX_FILE_BYTES: usize = 64 << 20;
 /// What an allocation costs beyond its contents, about.
-pub const ALLOCATION_BYTES: usize = 16;
+const ALLOCATION_BYTES: usize = 16;
 
 /// What a file's record takes beside its slot and its filter's bits.
 pub const RECORD_BYTES: usize = size_of::<Stat>() + ALLOCATION_BYTES;
 
-pub type Node = RwLock<Contents>;
+pub type DirNode = RwLock<DirState>;
 
 #[derive(Default)]
-pub struct Contents {
+pub struct DirState {
     pub listing: Arc<Listing>,
     /// Absent if the listing was too fresh. It then serves only to find the slots.
     pub proof: Option<Proof>,
@@ -36,8 +36,8 @@ pub struct Contents {
     pub slots: Vec<Slot>,
     pub ignore_files: Vec<IgnoreFile>,
     /// For the last few sets of rules under which the listing was seen.
-    pub judged: SmallVec<[Judged; 1]>,
-    /// The backlog holds this directory.
+    pub memos: SmallVec<[VerdictMemo; 1]>,
+    /// The index queue holds this directory.
     pub is_queued: bool,
     charge: Charge,
 }
@@ -47,14 +47,14 @@ pub enum Slot {
     #[default]
     Empty,
     /// A search has read this file, and it has no filter that holds.
-    Wanted,
+    Queued,
     File(Record),
-    Dir(Arc<Node>),
+    Dir(Arc<DirNode>),
 }
 
 pub struct Record {
     pub proof: Proof,
-    pub filter: Shelved,
+    pub filter: StoredFilter,
 }
 
 pub struct IgnoreFile {
@@ -64,7 +64,7 @@ pub struct IgnoreFile {
     pub charge: Charge,
 }
 
-pub struct Judged {
+pub struct VerdictMemo {
     /// The fingerprints of the ignore chain and of `deny`.
     pub rules: [u64; 2],
     pub verdicts: Verdicts,
@@ -72,7 +72,7 @@ pub struct Judged {
 }
 
 impl Slot {
-    pub fn node(&self) -> Option<&Arc<Node>> {
+    pub fn node(&self) -> Option<&Arc<DirNode>> {
         if let Self::Dir(node) = self { Some(node) } else { None }
     }
 
@@ -82,12 +82,13 @@ impl Slot {
     }
 }
 
-impl Contents {
+impl DirState {
     /// Asks for the memory that a visit is about to need, so that the processor waits for all of it at once.
     #[inline]
     pub fn prefetch(&self) {
         let records = self.slots.iter().take(12).filter(|slot| slot.record().is_some()).count();
-        std::hint::black_box(records + self.listing.len());
+        let first_kind = self.listing.kinds().next();
+        std::hint::black_box((records, first_kind, self.watch.as_ref().map(Watch::changed)));
     }
 
     /// `hint` is the index that the name had in the caller's listing.
@@ -97,19 +98,24 @@ impl Contents {
     }
 
     /// Takes in a new listing, and returns the one to use. Over the budget, it keeps nothing.
-    pub fn relist(&mut self, tree: &Tree, listing: Listing, proof: Option<Proof>) -> Result<Arc<Listing>, Listing> {
+    pub fn relist(
+        &mut self,
+        root: &CachedRoot,
+        listing: Listing,
+        proof: Option<Proof>,
+    ) -> Result<Arc<Listing>, Listing> {
         if *self.listing != listing {
             let directories = listing.iter().filter(|&(_, kind)| kind == Kind::Dir).count();
-            let node_bytes = size_of::<Node>() + size_of::<Listing>() + 8 * ALLOCATION_BYTES;
+            let node_bytes = size_of::<DirNode>() + size_of::<Listing>() + 8 * ALLOCATION_BYTES;
             let bytes = listing.bytes() + listing.len() * size_of::<Slot>() + directories * node_bytes;
             self.charge = Charge::default();
-            let Some(charge) = Charge::new(tree, bytes) else {
+            let Some(charge) = Charge::new(root, bytes) else {
                 *self = Self { watch: self.watch.take(), ..Self::default() };
                 return Err(listing);
             };
             self.slots = listing.iter().enumerate().map(|(index, entry)| self.carry_over(index, entry)).collect();
             self.ignore_files.retain(|file| listing.find(&file.name).is_some());
-            self.judged.clear();
+            self.memos.clear();
             (self.listing, self.charge) = (Arc::new(listing.compact()), charge);
         }
         self.proof = proof;
@@ -124,6 +130,10 @@ impl Contents {
         }
     }
 
+    pub fn record(&self, hint: usize, name: &[u8]) -> Option<&Record> {
+        self.slots[self.find(hint, name)?].record()
+    }
+
     /// The slot of a regular file.
     pub fn file_mut(&mut self, hint: usize, name: &[u8]) -> Option<&mut Slot> {
         let index = self.find(hint, name).filter(|&index| self.listing.kind(index) == Kind::File)?;
@@ -133,14 +143,14 @@ impl Contents {
     /// Without its files' filters and its subdirectories.
     pub fn own_bytes(&self) -> usize {
         let ignore_files = self.ignore_files.iter().map(|file| &file.charge);
-        let verdicts = self.judged.iter().map(|judged| &judged.charge);
+        let verdicts = self.memos.iter().map(|memo| &memo.charge);
         ignore_files.chain(verdicts).chain([&self.charge]).map(Charge::bytes).sum()
     }
 }
 
 /// Whether a filter of this file could be kept. If not, reading it for one would be in vain, search after search.
-pub fn is_worth_learning(tree: &Tree, stamp: &Stat, settled_before: i64) -> bool {
+pub fn is_worth_indexing(root: &CachedRoot, stamp: &Stat, settled_before: i64) -> bool {
     let size = usize::try_from(stamp.size).ok().filter(|&size| size <= MAX_FILE_BYTES);
     stamp.changed < settled_before
-        && size.is_some_and(|size| budget::has_room(tree, shelf::most_bytes(Filter::most_height(size))))
+        && size.is_some_and(|size| budget::has_room(root, store::most_bytes(Filter::most_height(size))))
 }

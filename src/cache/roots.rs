@@ -6,15 +6,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
-use super::node::{Node, Slot};
-use super::shelf::Stock;
-use crate::ignore::Deny;
-use crate::sandbox::subdirectory;
+use super::node::{DirNode, Slot};
+use super::store::FilterStore;
+use crate::sandbox::{Deny, subdirectory};
 
 const MAX_ROOTS: usize = 256;
 
-/// Least recently used first. A tree is never freed under this lock, because that takes a while.
-static TREES: Mutex<Vec<Arc<Tree>>> = Mutex::new(Vec::new());
+/// Least recently used first. A root is never freed under this lock, because that takes a while.
+static ROOTS: Mutex<Vec<Arc<CachedRoot>>> = Mutex::new(Vec::new());
 
 #[derive(PartialEq, Eq)]
 pub struct Key {
@@ -25,49 +24,54 @@ pub struct Key {
     pub path: PathBuf,
 }
 
-pub struct Tree {
+pub struct CachedRoot {
     key: Key,
-    pub top: Arc<Node>,
-    pub stock: Stock,
+    pub top: Arc<DirNode>,
+    pub store: FilterStore,
     is_out_of_watches: AtomicBool,
 }
 
 /// Marks a root as the most recently used, and returns whether it is new.
-pub fn touch(key: Key) -> (Arc<Tree>, bool) {
-    let mut trees = TREES.lock();
-    let same_path = trees.iter().rposition(|tree| tree.key.path.as_os_str() == key.path.as_os_str());
-    let leaving = same_path.or((trees.len() == MAX_ROOTS).then_some(0)).map(|index| trees.remove(index));
-    let known = leaving.clone().filter(|tree| tree.key == key);
+pub fn touch(key: Key) -> (Arc<CachedRoot>, bool) {
+    let mut roots = ROOTS.lock();
+    let same_path = roots.iter().rposition(|root| root.key.path.as_os_str() == key.path.as_os_str());
+    let leaving = same_path.or((roots.len() == MAX_ROOTS).then_some(0)).map(|index| roots.remove(index));
+    let known = leaving.clone().filter(|root| root.key == key);
     let is_new = known.is_none();
-    let tree = known.unwrap_or_else(|| {
-        Arc::new(Tree { key, top: Arc::default(), stock: Stock::default(), is_out_of_watches: false.into() })
+    let root = known.unwrap_or_else(|| {
+        Arc::new(CachedRoot {
+            key,
+            top: Arc::default(),
+            store: FilterStore::default(),
+            is_out_of_watches: false.into(),
+        })
     });
-    trees.push(Arc::clone(&tree));
-    drop(trees);
-    (tree, is_new)
+    roots.push(Arc::clone(&root));
+    drop(roots);
+    (root, is_new)
 }
 
-pub fn find(key: &Key) -> Option<Arc<Tree>> {
-    TREES.lock().iter().find(|tree| tree.key == *key).cloned()
+pub fn find(key: &Key) -> Option<Arc<CachedRoot>> {
+    ROOTS.lock().iter().find(|root| root.key == *key).cloned()
 }
 
-pub fn has_any_before(tree: &Tree) -> bool {
-    comes_later(&TREES.lock(), tree)
+pub fn has_any_before(root: &CachedRoot) -> bool {
+    comes_later(&ROOTS.lock(), root)
 }
 
-/// Drops the least recently used root, if `tree` was used after it.
-pub fn evict_before(tree: &Tree) -> bool {
-    let mut trees = TREES.lock();
-    let evicted = comes_later(&trees, tree).then(|| trees.remove(0));
-    drop(trees);
+/// Drops the least recently used root, if `root` was used after it.
+pub fn evict_before(root: &CachedRoot) -> bool {
+    let mut roots = ROOTS.lock();
+    let evicted = comes_later(&roots, root).then(|| roots.remove(0));
+    drop(roots);
     evicted.is_some()
 }
 
-fn comes_later(trees: &[Arc<Tree>], tree: &Tree) -> bool {
-    trees.iter().skip(1).rev().any(|other| std::ptr::eq(&raw const **other, tree))
+fn comes_later(roots: &[Arc<CachedRoot>], root: &CachedRoot) -> bool {
+    roots.iter().skip(1).rev().any(|other| std::ptr::eq(&raw const **other, root))
 }
 
-impl Tree {
+impl CachedRoot {
     pub fn may_watch(&self) -> bool {
         !self.is_out_of_watches.load(Relaxed)
     }
@@ -79,20 +83,20 @@ impl Tree {
         }
         let mut nodes = vec![Arc::clone(&self.top)];
         while let Some(node) = nodes.pop() {
-            let mut contents = node.write();
-            contents.watch = None;
-            nodes.extend(contents.slots.iter().filter_map(Slot::node).cloned());
+            let mut state = node.write();
+            state.watch = None;
+            nodes.extend(state.slots.iter().filter_map(Slot::node).cloned());
         }
     }
 
     /// The files with a filter and the bytes held, without what `deny` hides.
     pub fn measure(&self, deny: &Deny) -> (usize, usize) {
-        let (mut files, mut bytes) = (0, self.stock.spare_bytes());
+        let (mut files, mut bytes) = (0, self.store.spare_bytes());
         let mut nodes = vec![(Vec::new(), Arc::clone(&self.top))];
         while let Some((path, node)) = nodes.pop() {
-            let contents = node.read();
-            bytes += contents.own_bytes();
-            for ((name, _), slot) in contents.listing.iter().zip(&contents.slots) {
+            let state = node.read();
+            bytes += state.own_bytes();
+            for ((name, _), slot) in state.listing.iter().zip(&state.slots) {
                 match slot {
                     Slot::Dir(child) if !deny.hides(&path, name, true) => {
                         nodes.push((subdirectory(&path, name), Arc::clone(child)));

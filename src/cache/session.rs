@@ -3,105 +3,118 @@
 use std::io;
 use std::sync::Arc;
 
+use regex_syntax::hir::Hir;
+
 use super::Cache;
-use super::known::{Known, Place};
-use super::needs::Needs;
-use super::node::{Contents, Node};
+use super::dir::{CachedDir, DirRef};
+use super::gram_query::GramQuery;
+use super::node::{DirNode, DirState};
 use super::proof::{Proof, Trust};
-use super::roots::Tree;
-use super::sieve::Question;
-use super::watch::{Moment, Watch};
+use super::roots::CachedRoot;
+use super::screen::Screener;
+use super::watch::{CallTicks, Watch};
 use crate::control::Control;
 use crate::error::Halt;
-use crate::query::{Goal, Request};
 use crate::sandbox::{Listing, Opener, Root, Sandbox};
+
+/// All that the cache needs to know of a call.
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    /// It opens no file.
+    List,
+    /// It wants only the files in which `pattern` matches.
+    Match { pattern: &'a Hir, skips_binary: bool, decodes_utf16: bool },
+    /// It reads files for something that no filter can tell.
+    ReadAll,
+    /// It wants only the files that lack a filter.
+    Index,
+}
 
 pub struct Session {
     pub(super) cache: Cache,
-    pub(super) tree: Arc<Tree>,
-    pub(super) root: Arc<Root>,
+    pub(super) root: Arc<CachedRoot>,
+    pub(super) on_disk: Arc<Root>,
     pub(super) settled_before: i64,
     /// Absent if no filter can help.
-    pub(super) question: Option<Question>,
+    pub(super) screener: Option<Screener>,
     /// Absent unless directories are watched.
-    moment: Option<Moment>,
+    ticks: Option<CallTicks>,
     opens_files: bool,
 }
 
 impl Session {
     pub(super) fn new(
         cache: Cache,
-        tree: Arc<Tree>,
+        root: Arc<CachedRoot>,
         sandbox: &Sandbox,
-        moment: Option<Moment>,
-        request: &Request,
-        needs: Option<Needs>,
+        ticks: Option<CallTicks>,
+        purpose: Purpose,
     ) -> Self {
-        Self {
-            cache,
-            root: Arc::clone(&sandbox.root),
-            settled_before: cache.settled_before(),
-            question: needs.map(|needs| Question::new(needs, request, &tree.stock)),
-            tree,
-            moment,
-            opens_files: request.goal != Goal::Paths,
-        }
+        let screener = match purpose {
+            Purpose::List | Purpose::ReadAll => None,
+            Purpose::Match { pattern, skips_binary, decodes_utf16 } => {
+                GramQuery::of(pattern).map(|query| Screener::new(query, skips_binary, decodes_utf16, &root.store))
+            }
+            Purpose::Index => Some(Screener::new(GramQuery::IMPOSSIBLE, true, true, &root.store)),
+        };
+        let (on_disk, settled_before) = (Arc::clone(&sandbox.root), cache.settled_before());
+        Self { cache, root, on_disk, settled_before, screener, ticks, opens_files: !matches!(purpose, Purpose::List) }
     }
 
-    pub fn top(&self) -> Place {
-        Place { node: Arc::clone(&self.tree.top), may_watch: true }
+    pub fn top(&self) -> DirRef {
+        DirRef { node: Arc::clone(&self.root.top), may_watch: true }
     }
 
-    /// Lists the directory at `path`, from the cache if it is unchanged. `Known` is absent if it cannot be cached.
+    /// Lists the directory at `path`, from the cache if it is unchanged. `CachedDir` is absent if it cannot be cached.
     pub fn list(
         &self,
-        Place { node, may_watch }: Place,
+        DirRef { node, may_watch }: DirRef,
         path: &[u8],
         opener: &mut Opener,
         control: &Control,
-    ) -> Result<(Arc<Listing>, Option<Known>), Halt> {
+    ) -> Result<(Arc<Listing>, Option<CachedDir>), Halt> {
         let mut trust = Trust::UNWATCHED;
-        if let Some(moment) = self.moment.filter(|_| may_watch) {
-            let contents = node.read();
-            trust = contents.watch.as_ref().map_or(trust, |watch| watch.trust(moment));
-            let listing = listing_if(&contents, |proof| trust.covers(proof));
-            drop(contents);
+        if let Some(ticks) = self.ticks.filter(|_| may_watch) {
+            let state = node.read();
+            trust = state.watch.as_ref().map_or(trust, |watch| watch.trust(ticks));
+            let listing = listing_if(&state, |proof| trust.covers(proof));
+            drop(state);
             if let Some(listing) = listing {
-                return Ok((listing, Some(Known::new(node, trust))));
+                return Ok((listing, Some(CachedDir { node, trust })));
             }
             // The watch comes before the look, so that no change falls between them.
-            trust = self.watch(&node, path, moment, opener).unwrap_or(Trust::UNWATCHED);
+            trust = self.watch(&node, path, ticks, opener).unwrap_or(Trust::UNWATCHED);
         }
         let stamp = opener.stat_directory(path, self.opens_files);
         if let Some(listing) =
             stamp.ok().and_then(|stamp| listing_if(&node.read(), |proof| trust.confirms(proof, &stamp)))
         {
-            return Ok((listing, Some(Known::new(node, trust))));
+            return Ok((listing, Some(CachedDir { node, trust })));
         }
         let (listing, stamp) = opener.list_with_stamp(path, control)?;
         let Some(stamp) = stamp else { return Ok((Arc::new(listing), None)) };
-        let kept = node.write().relist(&self.tree, listing, trust.prove(stamp, self.settled_before));
-        Ok(kept.map_or_else(|listing| (Arc::new(listing), None), |listing| (listing, Some(Known::new(node, trust)))))
+        let kept = node.write().relist(&self.root, listing, trust.prove(stamp, self.settled_before));
+        Ok(kept.map_or_else(|listing| (Arc::new(listing), None), |listing| (listing, Some(CachedDir { node, trust }))))
     }
 
-    fn watch(&self, node: &Node, path: &[u8], moment: Moment, opener: &mut Opener) -> Option<Trust> {
-        let dir = opener.dir(path).ok().filter(|_| self.tree.may_watch())?;
-        let watch = Watch::new(dir, moment).inspect_err(|error| {
+    fn watch(&self, node: &DirNode, path: &[u8], ticks: CallTicks, opener: &mut Opener) -> Option<Trust> {
+        let dir = opener.dir(path).ok().filter(|_| self.root.may_watch())?;
+        let watch = Watch::new(dir, ticks).inspect_err(|error| {
             if error.kind() == io::ErrorKind::StorageFull {
-                self.tree.stop_watching();
+                self.root.stop_watching();
             }
         });
         let watch = watch.ok()?;
-        let trust = watch.trust(moment);
-        let mut contents = node.write();
+        let trust = watch.trust(ticks);
+        let mut state = node.write();
         // A later call may have found another directory at this path, and its watch must stay.
-        if contents.watch.as_ref().is_none_or(|other| other.tick <= watch.tick) && self.tree.may_watch() {
-            contents.watch = Some(watch);
+        if state.watch.as_ref().is_none_or(|other| other.tick <= watch.tick) && self.root.may_watch() {
+            state.watch = Some(watch);
         }
         Some(trust)
     }
 }
 
-fn listing_if(contents: &Contents, holds: impl FnOnce(&Proof) -> bool) -> Option<Arc<Listing>> {
-    contents.proof.as_ref().is_some_and(holds).then(|| Arc::clone(&contents.listing))
+fn listing_if(state: &DirState, holds: impl FnOnce(&Proof) -> bool) -> Option<Arc<Listing>> {
+    state.proof.as_ref().is_some_and(holds).then(|| Arc::clone(&state.listing))
 }

@@ -1,8 +1,8 @@
-//! What the ignore rules and `deny` say of each entry of a listing.
+//! What the ignore rules and `deny` say of each entry of a listing, at two bits an entry.
 
 use smallvec::SmallVec;
 
-use super::sieve::Sifted;
+const ENTRIES_PER_WORD: usize = 32;
 
 #[derive(Clone, Copy)]
 pub struct Verdict {
@@ -10,45 +10,30 @@ pub struct Verdict {
     pub is_denied: bool,
 }
 
-/// Most directories need one block, and then no allocation.
+/// Most directories need no allocation.
 #[derive(Clone, Default)]
-pub struct Verdicts(SmallVec<[Block; 1]>);
-
-/// A bit for each of `Sifted::WIDTH` entries in a row.
-#[derive(Clone, Copy, Default)]
-struct Block {
-    ignored: u64,
-    denied: u64,
-}
+pub struct Verdicts(SmallVec<[u64; 2]>);
 
 impl Verdicts {
-    pub fn bytes_for(entries: usize) -> usize {
-        entries / Sifted::WIDTH * 2 * size_of::<Block>()
+    pub(super) fn bytes_for(entries: usize) -> usize {
+        entries / ENTRIES_PER_WORD * 2 * size_of::<u64>()
     }
 
     #[inline]
     pub fn of(&self, index: usize) -> Verdict {
-        let (Block { ignored, denied }, bit) = (self.0[index / Sifted::WIDTH], 1 << (index % Sifted::WIDTH));
-        Verdict { is_ignored: ignored & bit != 0, is_denied: denied & bit != 0 }
-    }
-
-    /// Those of the block at `start` that are ignored or denied.
-    #[inline]
-    pub fn hiding(&self, start: usize) -> u64 {
-        let Block { ignored, denied } = self.0[start / Sifted::WIDTH];
-        ignored | denied
+        let bits = self.0[index / ENTRIES_PER_WORD] >> (2 * (index % ENTRIES_PER_WORD));
+        Verdict { is_ignored: bits & 1 != 0, is_denied: bits & 2 != 0 }
     }
 }
 
 impl FromIterator<Verdict> for Verdicts {
     fn from_iter<All: IntoIterator<Item = Verdict>>(all: All) -> Self {
-        let mut blocks = SmallVec::new();
+        let mut words = SmallVec::new();
         for (index, verdict) in all.into_iter().enumerate() {
-            blocks.resize(index / Sifted::WIDTH + 1, Block::default());
-            let block: &mut Block = &mut blocks[index / Sifted::WIDTH];
-            block.ignored |= u64::from(verdict.is_ignored) << (index % Sifted::WIDTH);
-            block.denied |= u64::from(verdict.is_denied) << (index % Sifted::WIDTH);
+            let bits = u64::from(verdict.is_ignored) | u64::from(verdict.is_denied) << 1;
+            words.resize(index / ENTRIES_PER_WORD + 1, 0);
+            words[index / ENTRIES_PER_WORD] |= bits << (2 * (index % ENTRIES_PER_WORD));
         }
-        Self(blocks)
+        Self(words)
     }
 }

@@ -18,7 +18,7 @@ static WATCHER: Mutex<Option<Watcher>> = Mutex::new(None);
 
 struct Watcher {
     notifier: Notifier,
-    now: Moment,
+    now: CallTicks,
     /// By the notifier's number. Nested roots share a directory's watch.
     directories: HashMap<i32, Directory>,
 }
@@ -30,7 +30,7 @@ struct Directory {
 
 /// When a call began.
 #[derive(Clone, Copy)]
-pub struct Moment {
+pub struct CallTicks {
     tick: u64,
     /// The last tick at which anything at all may have changed.
     lost_track: u64,
@@ -44,10 +44,10 @@ pub struct Watch {
 }
 
 /// Takes in every change that has finished. `None` if `root` cannot be watched.
-pub fn catch_up(root: &Path) -> Option<Moment> {
+pub fn catch_up(root: &Path) -> Option<CallTicks> {
     let mut watcher = WATCHER.lock();
     if watcher.is_none() {
-        let now = Moment { tick: 0, lost_track: 1 };
+        let now = CallTicks { tick: 0, lost_track: 1 };
         *watcher = Some(Watcher { notifier: Notifier::new().ok()?, now, directories: HashMap::new() });
     }
     let Watcher { notifier, now, directories } = watcher.as_mut()?;
@@ -64,18 +64,23 @@ pub fn catch_up(root: &Path) -> Option<Moment> {
 }
 
 impl Watch {
-    pub fn new(dir: &Dir, moment: Moment) -> io::Result<Self> {
+    pub fn new(dir: &Dir, ticks: CallTicks) -> io::Result<Self> {
         let mut watcher = WATCHER.lock();
         let Watcher { notifier, now, directories } = watcher.as_mut().ok_or(io::ErrorKind::Unsupported)?;
         let number = notifier.add(dir)?;
         let new = || Directory { changed: Arc::new(now.tick.into()), users: 0 };
         let directory = directories.entry(number).or_insert_with(new);
         directory.users += 1;
-        Ok(Self { number, changed: Arc::clone(&directory.changed), tick: moment.tick })
+        Ok(Self { number, changed: Arc::clone(&directory.changed), tick: ticks.tick })
     }
 
-    pub fn trust(&self, moment: Moment) -> Trust {
-        Trust { quiet_since: self.changed.load(Relaxed).max(moment.lost_track), tick: moment.tick }
+    /// The tick at which the directory was last seen to change.
+    pub fn changed(&self) -> u64 {
+        self.changed.load(Relaxed)
+    }
+
+    pub fn trust(&self, ticks: CallTicks) -> Trust {
+        Trust { quiet_since: self.changed().max(ticks.lost_track), tick: ticks.tick }
     }
 }
 

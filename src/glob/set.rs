@@ -177,9 +177,15 @@ impl GlobSet {
     }
 
     /// The state inside the directory `name`, and how that directory itself matches.
+    #[inline]
     pub fn enter(&self, state: &State, name: &[u8], named_only: bool) -> Entered {
         let all = state.all && !named_only;
-        let mut entered = Entered { inside: State { all, ..State::default() }, matches: all, as_directory: false };
+        let entered = Entered { inside: State { all, ..State::default() }, matches: all, as_directory: false };
+        // An option that was not given has no glob in play, and most are not given.
+        if state.nodes.is_empty() { entered } else { self.advance(state, name, named_only, entered) }
+    }
+
+    fn advance(&self, state: &State, name: &[u8], named_only: bool, mut entered: Entered) -> Entered {
         if !named_only {
             entered.inside.nodes.extend(state.nodes.iter().copied().filter(|&index| self.nodes[index].is_globstar));
         }

@@ -1,19 +1,15 @@
-//! Ignore files and `deny`, both in gitignore syntax.
+//! Ignore rules: parses the text of ignore files, and judges names by it. The walk finds and reads the files.
 
 mod chain;
-mod deny;
 mod rules;
-mod sources;
+mod settings;
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
-pub use chain::Chain;
-pub use deny::Deny;
-pub use rules::Rules;
-#[cfg(not(feature = "node"))]
-pub use rules::{Dialect, Name};
-pub use sources::Sources;
+pub use chain::{Chain, Origin, Rank};
+pub use rules::{Dialect, Name, Rules};
+pub use settings::{IgnoreSettings, parse};
 
 /// Stands for a set of rules in the cache. Its key is secret, so no file can be made to pass for another.
 fn fingerprint(rules: impl std::hash::Hash) -> u64 {

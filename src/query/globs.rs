@@ -19,6 +19,9 @@ pub enum Use {
     Type,
 }
 
+/// The name of an argument, and a glob that it gave.
+pub type Written<'a> = (&'static str, &'a str);
+
 /// The most segments that the globs of one call may expand to.
 const MAX_SEGMENTS: usize = 500_000;
 
@@ -34,26 +37,28 @@ impl<'a> Globs<'a> {
         Self { sandbox, paths, ignore_case, segments: 0 }
     }
 
-    /// A leading "!" is dropped: the caller has sorted the globs by it.
-    pub fn compile<'g>(&mut self, all: impl IntoIterator<Item = &'g str>, usage: Use) -> Result<GlobSet> {
+    /// Takes each glob with the name of the argument that gave it. A leading "!" is dropped: the caller has sorted the
+    /// globs by it.
+    pub fn compile<'g>(&mut self, all: impl IntoIterator<Item = Written<'g>>, usage: Use) -> Result<GlobSet> {
         let ignore_case = self.ignore_case && matches!(usage, Use::Find | Use::Subtract);
         let mut set = GlobSet::new(ignore_case);
-        for written in all {
-            let text = if is_negated(written) { &written[1..] } else { written };
-            if text.is_empty() || text.contains('\0') {
-                return Err(Error::in_glob(written, 0, "it is empty or holds a NUL character"));
-            }
-            // The root's own name is not read as a glob, whatever characters it holds.
-            let rooted = self.below_root(text);
-            let text = rooted.unwrap_or(text);
-            let skipped = utf16_len(&written.as_bytes()[..written.len() - text.len()]);
-            let alternatives =
-                glob::expand(text).map_err(|(at, cause)| Error::in_glob(written, skipped + at, &cause))?;
-            for alternative in alternatives {
-                self.add(&mut set, written, &alternative, rooted.is_some(), usage, ignore_case)?;
-            }
+        for (argument, written) in all {
+            self.add_alternatives(&mut set, written, usage, ignore_case).map_err(|error| error.about(argument))?;
         }
         Ok(set)
+    }
+
+    fn add_alternatives(&mut self, set: &mut GlobSet, written: &str, usage: Use, ignore_case: bool) -> Result<()> {
+        let text = if is_negated(written) { &written[1..] } else { written };
+        if text.is_empty() || text.contains('\0') {
+            return Err(Error::in_glob(written, 0, "it is empty or holds a NUL character"));
+        }
+        // The root's own name is not read as a glob, whatever characters it holds.
+        let rooted = self.below_root(text);
+        let text = rooted.unwrap_or(text);
+        let skipped = utf16_len(&written.as_bytes()[..written.len() - text.len()]);
+        let alternatives = glob::expand(text).map_err(|(at, cause)| Error::in_glob(written, skipped + at, &cause))?;
+        alternatives.iter().try_for_each(|each| self.add(set, written, each, rooted.is_some(), usage, ignore_case))
     }
 
     fn below_root<'g>(&self, glob: &'g str) -> Option<&'g str> {

@@ -16,6 +16,8 @@ pub enum Goal {
     Paths,
     /// None: the call fills the cache.
     Warm,
+    /// Each `path`, with a final slash if it is a directory. Nothing is walked.
+    Check,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -28,7 +30,7 @@ pub enum Sort {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Entries {
+pub enum EntryKinds {
     #[default]
     Files,
     Directories,
@@ -53,7 +55,7 @@ pub struct Request {
     pub include_git: bool,
     pub follow_symlinks: bool,
     pub max_depth: Option<usize>,
-    pub entries: Entries,
+    pub entries: EntryKinds,
 
     pub ignore_case: bool,
     pub syntax: Syntax,

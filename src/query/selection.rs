@@ -1,10 +1,10 @@
 //! Which entries a call asks for: its paths, globs, types and depth. What is hidden is the walk's business.
 
-use super::globs::{Globs, Use, is_negated};
-use super::request::{Entries, Goal, Request};
-use super::route::{Route, Stop};
+use super::globs::{Globs, Use, Written, is_negated};
+use super::request::{EntryKinds, Goal, Request};
+use super::route::{Route, Waypoint};
 use super::types;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::glob::{Anchor, Endings, GlobSet, State};
 use crate::limits;
 use crate::sandbox::Sandbox;
@@ -20,13 +20,13 @@ pub struct Selection {
     /// Indexed by the constants above. An option that was not given is `**` or nothing, which cost no matching.
     sets: [GlobSet; 5],
     max_depth: usize,
-    entries: Entries,
+    entries: EntryKinds,
 }
 
 /// How far the selection has got, in one directory.
 #[derive(Clone, Default)]
 pub struct Position {
-    stop: Option<usize>,
+    waypoint: Option<usize>,
     /// The walk has reached a `path`.
     arrived: bool,
     /// How many more levels may be listed, this one included.
@@ -47,31 +47,33 @@ impl Selection {
             paths.push(Vec::new());
         }
         let patterns = if request.goal == Goal::Paths { request.patterns.as_slice() } else { &[] };
-        let written = [patterns, &request.include, &request.exclude, &request.r#type].into_iter().flatten();
-        limits::check_written("globs", written)?;
-        let (subtracted, wanted): (Vec<&str>, _) =
-            patterns.iter().map(String::as_str).partition(|glob| is_negated(glob));
-        let (negated, included): (Vec<&str>, _) =
-            request.include.iter().map(String::as_str).partition(|glob| is_negated(glob));
+        check_size([
+            ("pattern", patterns),
+            ("include", &request.include),
+            ("exclude", &request.exclude),
+            ("type", &request.r#type),
+        ])?;
         let types = request.r#type.iter().map(|name| types::globs(name)).collect::<Result<Vec<_>>>()?.concat();
-        let or_all = |globs| Some(globs).filter(|globs: &Vec<_>| !globs.is_empty()).unwrap_or(vec!["**"]);
+        let (subtracted, wanted) = written("pattern", patterns).partition(|(_, glob)| is_negated(glob));
+        let (negated, included): (Vec<_>, _) =
+            written("include", &request.include).partition(|(_, glob)| is_negated(glob));
 
         let mut globs = Globs::new(sandbox, &paths, request.ignore_case);
         let sets = [
-            globs.compile(or_all(wanted), Use::Find)?,
+            globs.compile(or_everything(wanted), Use::Find)?,
             globs.compile(subtracted, Use::Subtract)?,
-            globs.compile(or_all(included), Use::Include)?,
-            globs.compile(request.exclude.iter().map(String::as_str).chain(negated), Use::Exclude)?,
-            globs.compile(or_all(types.iter().map(String::as_str).collect()), Use::Type)?,
+            globs.compile(or_everything(included), Use::Include)?,
+            globs.compile(written("exclude", &request.exclude).chain(negated), Use::Exclude)?,
+            globs.compile(or_everything(written("type", &types).collect()), Use::Type)?,
         ];
         let max_depth = request.max_depth.unwrap_or(usize::MAX);
         Ok(Self { route: Route::new(&paths), sets, max_depth, entries: request.entries })
     }
 
     pub fn root(&self) -> Position {
-        let mut position = Position { stop: Some(0), depth_left: self.max_depth, ..Position::default() };
+        let mut position = Position { waypoint: Some(0), depth_left: self.max_depth, ..Position::default() };
         self.begin(&mut position, Anchor::Root);
-        if self.route.stop(0).is_end {
+        if self.route.waypoint(0).is_end {
             self.begin(&mut position, Anchor::Path);
         }
         position
@@ -85,30 +87,30 @@ impl Selection {
         position.depth_left = self.max_depth;
     }
 
-    fn next_stop(&self, position: &Position, name: &[u8]) -> Option<(usize, &Stop)> {
-        let &index = self.route.stop(position.stop?).next.get(name)?;
-        Some((index, self.route.stop(index)))
+    fn next_waypoint(&self, position: &Position, name: &[u8]) -> Option<(usize, &Waypoint)> {
+        let &index = self.route.waypoint(position.waypoint?).next.get(name)?;
+        Some((index, self.route.waypoint(index)))
     }
 
     /// The names in this directory that lead to a `path`.
     pub fn route_names(&self, position: &Position) -> impl Iterator<Item = &[u8]> {
-        position.stop.into_iter().flat_map(|stop| self.route.stop(stop).next.keys().map(Vec::as_slice))
+        position.waypoint.into_iter().flat_map(|waypoint| self.route.waypoint(waypoint).next.keys().map(Vec::as_slice))
     }
 
     /// Whether the entry is a `path`, lies on the way to one, or is spelled out at the start of a glob.
     pub fn names(&self, position: &Position, name: &[u8]) -> bool {
-        self.next_stop(position, name).is_some() || self.sets[WANTED].names(&position.states[WANTED], name)
+        self.next_waypoint(position, name).is_some() || self.sets[WANTED].names(&position.states[WANTED], name)
     }
 
     #[inline]
     pub fn is_path(&self, position: &Position, name: &[u8]) -> bool {
-        self.next_stop(position, name).is_some_and(|(_, stop)| stop.is_end)
+        self.next_waypoint(position, name).is_some_and(|(_, waypoint)| waypoint.is_end)
     }
 
     /// Whether `wants_file` holds here for every name that is not hidden, and `is_path` for none.
     pub fn wants_every_file(&self, position: &Position) -> bool {
         let [wanted, subtracted, included, excluded, types] = &position.states;
-        (position.arrived && position.depth_left > 0 && self.entries != Entries::Directories)
+        (position.arrived && position.depth_left > 0 && self.entries != EntryKinds::Directories)
             && self.route_names(position).next().is_none()
             && (wanted.all && included.all && types.all && subtracted.is_dead() && excluded.is_dead())
     }
@@ -125,7 +127,7 @@ impl Selection {
     /// `named_only` is for an entry that is hidden, so that only naming it finds it.
     #[inline]
     pub fn wants_file(&self, position: &Position, name: &[u8], named_only: bool) -> bool {
-        if self.entries == Entries::Directories {
+        if self.entries == EntryKinds::Directories {
             return false;
         }
         if self.is_path(position, name) {
@@ -156,26 +158,26 @@ impl Selection {
     }
 
     pub fn wants_directory(&self, position: &Position, name: &[u8], named_only: bool) -> Wanted {
-        let stop = self.next_stop(position, name);
-        if !position.arrived && stop.is_none() {
+        let waypoint = self.next_waypoint(position, name);
+        if !position.arrived && waypoint.is_none() {
             return self.wants_directory(&self.detour(position), name, named_only);
         }
         let entered: [_; 5] =
             std::array::from_fn(|set| self.sets[set].enter(&position.states[set], name, named_only && set == WANTED));
         let listed = position.depth_left > 0
-            && (entered[WANTED].as_directory || (entered[WANTED].matches && self.entries != Entries::Files))
+            && (entered[WANTED].as_directory || (entered[WANTED].matches && self.entries != EntryKinds::Files))
             && (entered[INCLUDED].matches && entered[TYPES].matches)
             && !(entered[SUBTRACTED].matches || entered[EXCLUDED].matches);
 
         let on_the_way = !position.arrived;
         let mut inside = Position {
-            stop: stop.map(|(index, _)| index),
+            waypoint: waypoint.map(|(index, _)| index),
             arrived: position.arrived,
             depth_left: position.depth_left.saturating_sub(usize::from(!on_the_way)),
             states: entered.map(|entered| entered.inside),
         };
         if !on_the_way && !inside.can_match() {
-            if stop.is_none() {
+            if waypoint.is_none() {
                 return Wanted { listed, inside: None };
             }
             // What pruned this directory for one `path` must not prune another `path` inside it.
@@ -183,11 +185,27 @@ impl Selection {
                 inside.states[set] = State::default();
             }
         }
-        if stop.is_some_and(|(_, stop)| stop.is_end) {
+        if waypoint.is_some_and(|(_, waypoint)| waypoint.is_end) {
             self.begin(&mut inside, Anchor::Path);
         }
         Wanted { listed, inside: Some(inside) }
     }
+}
+
+fn written<'a>(argument: &'static str, globs: &'a [String]) -> impl Iterator<Item = Written<'a>> {
+    globs.iter().map(move |glob| (argument, glob.as_str()))
+}
+
+fn or_everything(globs: Vec<Written>) -> Vec<Written> {
+    if globs.is_empty() { vec![("pattern", "**")] } else { globs }
+}
+
+/// The limit is on all the globs together. The argument with the most text takes the blame.
+fn check_size(arguments: [(&'static str, &[String]); 4]) -> Result<()> {
+    limits::check_written("globs", arguments.iter().flat_map(|(_, globs)| *globs)).map_err(|error| {
+        let largest = arguments.iter().max_by_key(|(_, globs)| globs.iter().map(String::len).sum::<usize>());
+        Error { argument: largest.map(|(name, _)| *name), ..error }
+    })
 }
 
 impl Position {

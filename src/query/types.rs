@@ -16,7 +16,7 @@ pub fn globs(name: &str) -> Result<Vec<String>> {
     let extension = name.strip_prefix('.').unwrap_or(name);
     if extension.is_empty() || !extension.chars().all(|c| c.is_alphanumeric() || "._+-~#".contains(c)) {
         let message = format!("type must be a file type such as \"py\" or an extension, not {}", quote(name));
-        return Err(Error::new(Code::InvalidArgument, message));
+        return Err(Error::new(Code::InvalidArgument, message).about("type"));
     }
     Ok(vec![format!("*.{extension}")])
 }

@@ -17,7 +17,7 @@ pub struct Listing {
     names: Vec<u8>,
     entries: Vec<Entry>,
     /// A hashed bit for each name's first byte. It spares most directories the search for ignore files.
-    initials: u128,
+    initials: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,22 +104,23 @@ impl Listing {
         self.entries[index].kind
     }
 
+    pub fn kinds(&self) -> impl Iterator<Item = Kind> {
+        self.entries.iter().map(|entry| entry.kind)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&[u8], Kind)> {
         self.entries.iter().map(|entry| (entry.name(&self.names), entry.kind))
     }
 
-    /// A bit for each of the 64 entries from `start` on, set for a file with other `endings`.
+    /// Like `is_dotfile`, it seldom reads the name, which in a cached listing means a wait for memory.
     #[inline]
-    pub fn files_without(&self, endings: Endings, start: usize) -> u64 {
-        let bit = |(index, entry): (usize, &Entry)| {
-            u64::from(entry.kind == Kind::File && !endings.allow(entry.last)) << index
-        };
-        if endings == Endings::ANY { 0 } else { self.entries[start..].iter().take(64).enumerate().map(bit).sum() }
+    pub fn has_ending(&self, index: usize, endings: Endings) -> bool {
+        endings == Endings::ANY || endings.allow(self.entries[index].last)
     }
 
     #[inline]
-    pub fn may_have_dotfile(&self) -> bool {
-        self.initials & initial(b".") != 0
+    pub fn is_dotfile(&self, index: usize) -> bool {
+        self.initials & initial(b".") != 0 && self.name(index).starts_with(b".")
     }
 
     #[inline]
@@ -135,8 +136,9 @@ fn last(name: &[u8]) -> u8 {
     name.last().copied().unwrap_or_default()
 }
 
-fn initial(name: &[u8]) -> u128 {
-    name.first().map_or(0, |byte| 1 << (byte % 128))
+/// The dot has a bit of its own.
+fn initial(name: &[u8]) -> u64 {
+    name.first().map_or(0, |&byte| if byte == b'.' { 1 } else { 2 << (byte % 63) })
 }
 
 impl Entry {

@@ -2,13 +2,17 @@
 //!
 //! Paths here are bytes, relative to the root and joined by "/". That of a directory ends in "/", or is empty.
 
+mod deny;
 mod listing;
 mod opener;
 pub mod outside;
 mod resolve;
 mod root;
 mod suggest;
+#[cfg(all(test, unix))]
+mod tests;
 
+pub use deny::Deny;
 pub use listing::Listing;
 pub use opener::Opener;
 pub use resolve::{Target, Unreachable};

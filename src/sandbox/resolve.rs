@@ -56,7 +56,10 @@ impl Sandbox {
                 fail(Code::NotFound, "does not exist: \"~\" is not expanded, so give a path relative to the root")
             }
             Err(Unreachable::Missing) => match self.suggest(&names) {
-                Some(close) => fail(Code::NotFound, &format!("does not exist. Did you mean \"{close}\"?")),
+                Some(close) => {
+                    let cause = format!("does not exist. Did you mean \"{close}\"?");
+                    Err(Error { suggestion: Some(close), ..Error::at_path(Code::NotFound, path, &cause) })
+                }
                 None => fail(Code::NotFound, "does not exist"),
             },
         }

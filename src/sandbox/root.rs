@@ -4,10 +4,9 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::Sandbox;
 use super::opener::patiently;
+use super::{Deny, Sandbox};
 use crate::error::{Code, Error, Result, quote};
-use crate::ignore::Deny;
 use crate::platform::{self, Dir};
 
 /// Holds no handle: each call opens the root anew, so one that is deleted and made again is searched as it now is.
@@ -19,10 +18,10 @@ pub struct Root {
 }
 
 impl Root {
-    pub fn new(path: &str, deny: Deny) -> Result<Self> {
+    pub fn new(path: &str, deny: &[String]) -> Result<Self> {
         let fail = |code, cause: &str| Error {
             path: Some(path.to_owned()),
-            ..Error::new(code, format!("The root {} {cause}", quote(path)))
+            ..Error::new(code, format!("The root {} {cause}", quote(path))).about("root")
         };
         let real = dunce::canonicalize(path).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => fail(Code::NotFound, "does not exist"),
@@ -33,7 +32,7 @@ impl Root {
         }
         let alias = std::path::absolute(path).map(|path| normalize(&path)).ok();
         let alias = alias.filter(|alias| dunce::canonicalize(alias).is_ok_and(|target| target == real));
-        Ok(Self { alias: alias.unwrap_or_else(|| real.clone()), real, deny })
+        Ok(Self { alias: alias.unwrap_or_else(|| real.clone()), real, deny: Deny::new(deny) })
     }
 
     /// `None` if the root is there but cannot be opened.

@@ -1,3 +1,4 @@
+import { pathError } from '../core/internal.js'
 import { SearchError, type Workspace } from '../index.js'
 import { splitList } from './parameters.js'
 
@@ -21,13 +22,9 @@ export async function pathsOf(
   paths: string[] | undefined,
 ): Promise<string[] | undefined> {
   if (paths?.length !== 1 || !/[\s,]/.test(paths[0]!)) return paths
-  const failure = (path: string[]): Promise<unknown> =>
-    workspace.glob('*', { path, limit: 0, signal }).then(
-      () => undefined,
-      (error) => error,
-    )
+  if ((await pathError(workspace, paths, signal))?.code !== 'NOT_FOUND') return paths
   const parts = splitList(paths[0]!)
-  if (!hasCode(await failure(paths), 'NOT_FOUND') || (await failure(parts))) return paths
+  if (parts.length === 0 || (await pathError(workspace, parts, signal))) return paths
   notes.push(`path does not exist as written, so it was read as ${JSON.stringify(parts)}.`)
   return parts
 }

@@ -1,10 +1,11 @@
 import { relative, resolve, sep } from 'node:path'
-import { messageOf, plural, visible } from '../core/format.js'
+import { plural, visible } from '../core/format.js'
+import { pathError } from '../core/internal.js'
 import type { GlobOptions } from '../index.js'
 import { type Call, pathsOf } from './call.js'
 import { noteGaps, page, pastTheEnd, sentence, UNFINISHED } from './output.js'
 import { ignoredParameter, type Parameter, pathParameter, readInput } from './parameters.js'
-import { type Limits, type Probe, runProbes, startClock } from './probes.js'
+import { type Probe, runProbes, startClock } from './probes.js'
 
 export const description =
   'Find files by name with a glob. "*" stays in one directory and "**" crosses them, so use "**/*.ts" for any depth, ' +
@@ -82,7 +83,7 @@ async function nearMisses(call: Call, pattern: string, options: GlobOptions): Pr
     run: (left) => call.workspace.glob(other, { ...options, ...changed, ...left }),
   })
   const anyDepth = !/^(\*\*|\/|\.\.\/|!)/.test(pattern) && `**/${pattern.replace(/^\.\//, '')}`
-  const corrected = await withCloseDirectory(call, pattern, options, limits())
+  const corrected = await withCloseDirectory(call, pattern, options)
   const probes = [
     corrected !== undefined && probe(`The pattern ${corrected} finds`, corrected),
     probe('These are directories; add /** to list their files', pattern, { entries: 'directories' }),
@@ -99,15 +100,11 @@ async function withCloseDirectory(
   call: Call,
   pattern: string,
   { path = ['.'] }: GlobOptions,
-  limits: Limits,
 ): Promise<string | undefined> {
   const leading = /^[^*?[{\\]+\//.exec(pattern)?.[0]
   if (!leading || path.length !== 1) return undefined
   const base = resolve(call.workspace.root, path[0]!)
-  const message = await call.workspace
-    .glob('*', { path: resolve(base, leading), limit: 0, ...limits })
-    .then(() => '', messageOf)
-  const close = /Did you mean "([^]*)"\?$/.exec(message)?.[1]
+  const close = (await pathError(call.workspace, resolve(base, leading), call.signal))?.suggestion
   return (
     close &&
     `${relative(base, resolve(call.workspace.root, close)).replaceAll(sep, '/')}/${pattern.slice(leading.length)}`

@@ -57,7 +57,7 @@ function tool(
 /** The workspace's messages name the value; the model needs the parameter. */
 function parameterAtFault(toolName: string, error: unknown): string {
   if (!(error instanceof SearchError)) return ''
-  if (error.code === 'INVALID_GLOB' || error.message.startsWith('The glob'))
-    return toolName === 'glob' ? 'pattern: ' : 'glob: '
-  return error.path === undefined ? '' : 'path: '
+  if (error.argument === 'include') return 'glob: '
+  if (error.argument === 'pattern' && toolName === 'glob') return 'pattern: '
+  return error.argument === 'path' ? 'path: ' : ''
 }

@@ -15,9 +15,17 @@ export class SearchError extends Error {
   declare readonly path?: string
   /** Where a pattern or glob went wrong, from 0, in UTF-16 units. */
   declare readonly position?: number
+  /** The option or parameter at fault. */
+  declare readonly argument?: string
+  /** The corrected path, if one is close. */
+  declare readonly suggestion?: string
 
   /** @internal */
-  constructor(code: SearchError['code'], message: string, where?: { path?: string; position?: number }) {
+  constructor(
+    code: SearchError['code'],
+    message: string,
+    where?: Pick<SearchError, 'path' | 'position' | 'argument' | 'suggestion'>,
+  ) {
     super(message)
     this.code = code
     Object.assign(this, where)

@@ -98,7 +98,9 @@ export const grepRules: Rules = {
 
 export function checkValue(name: string, value: unknown, rule: Rule): void {
   if (!rule.accepts(value))
-    throw new SearchError('INVALID_ARGUMENT', `${name} must be ${rule.expected}, not ${describe(value)}`)
+    throw new SearchError('INVALID_ARGUMENT', `${name} must be ${rule.expected}, not ${describe(value)}`, {
+      argument: name,
+    })
 }
 
 /** Returns a copy without the undefined options, so that each is read once and defaults can be spread under it. */
@@ -112,6 +114,7 @@ export function checkOptions<Options extends object>(options: Options | undefine
       throw new SearchError(
         'INVALID_ARGUMENT',
         `Unknown option ${describe(name)}. The options are ${Object.keys(rules).join(', ')}`,
+        { argument: name },
       )
     }
     if (value === undefined) continue

@@ -6,7 +6,7 @@ import { checkOptions, checkValue, globRules, grepRules, someTexts } from './opt
 import type { GlobOptions, GrepOptions, OneOrMany, Pattern } from './types.js'
 
 export interface Request extends Omit<GrepOptions, 'context'>, GlobOptions {
-  goal: 'matches' | 'files' | 'counts' | 'paths' | 'warm'
+  goal: 'matches' | 'files' | 'counts' | 'paths' | 'warm' | 'check'
   patterns: OneOrMany
   /** The course's contract: files are read verbatim, and the result is plain text. */
   course?: boolean
@@ -24,6 +24,7 @@ export function grepRequest(goal: Request['goal'], pattern: Pattern, options: Gr
     throw new SearchError(
       'INVALID_ARGUMENT',
       `A RegExp pattern may have the flags d, g, i and m only, not "${pattern.flags}"`,
+      { argument: 'pattern' },
     )
   }
   const ignoreCase = pattern.ignoreCase || checked.ignoreCase

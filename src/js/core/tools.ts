@@ -62,7 +62,9 @@ function rootOf(sandbox: Sandbox): string {
   const { root, resolve } = Object(sandbox)
   if (typeof root === 'string') return root
   if (typeof resolve === 'function') return resolveIn(sandbox, '.')
-  throw new SearchError('INVALID_ARGUMENT', 'sandbox must be a path, or an object with `root` or `resolve`')
+  throw new SearchError('INVALID_ARGUMENT', 'sandbox must be a path, or an object with `root` or `resolve`', {
+    argument: 'sandbox',
+  })
 }
 
 function resolveIn(sandbox: Sandbox, path: string): string {
@@ -74,5 +76,5 @@ function resolveIn(sandbox: Sandbox, path: string): string {
   } catch (error) {
     cause = `: ${messageOf(error)}`
   }
-  throw new SearchError('OUTSIDE_ROOT', `The sandbox refused the path "${path}"${cause}`, { path })
+  throw new SearchError('OUTSIDE_ROOT', `The sandbox refused the path "${path}"${cause}`, { path, argument: 'path' })
 }

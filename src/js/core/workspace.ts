@@ -1,6 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import { type Answer, Engine } from './engine.js'
+import { ENGINE } from './internal.js'
 import { checkOptions, warmRules, workspaceRules } from './options.js'
 import { globRequest, grepRequest, type Request } from './request.js'
 import { countsResult, filesResult, matchesResult, pathsResult } from './results.js'
@@ -96,6 +97,11 @@ export class Workspace {
 
   [Symbol.dispose](): void {
     this.close()
+  }
+
+  /** @internal */
+  get [ENGINE](): Engine {
+    return this.#engine
   }
 
   async #run<Result>(request: Request, finish: Finish<Result>): Promise<Result> {

@@ -2,7 +2,8 @@
 
 import { realpathSync, statSync } from 'node:fs'
 import { isAbsolute, parse, relative, sep } from 'node:path'
-import { SearchError, Workspace, type WorkspaceOptions } from '../index.js'
+import { pathError } from '../core/internal.js'
+import { type SearchError, Workspace, type WorkspaceOptions } from '../index.js'
 import { type ToolContext, toolError } from './host.js'
 
 export interface Place {
@@ -39,21 +40,17 @@ function wayDown(directory: string, path: string): string | undefined {
   return way && `${way.replaceAll(sep, '/')}/`
 }
 
-function refuses(workspace: Workspace, path: string, code: SearchError['code']): boolean {
-  try {
-    workspace.globSync('*', { path, limit: 0, timeoutMs: 0 })
-    return false
-  } catch (error) {
-    return error instanceof SearchError && error.code === code
-  }
+async function allRefuse(workspaces: Workspace[], path: string, code: SearchError['code']): Promise<boolean> {
+  const errors = await Promise.all(workspaces.map((workspace) => pathError(workspace, path)))
+  return errors.every((error) => error?.code === code)
 }
 
 /** Comparing paths only picks the workspace. Its handle is what confines the search, should a link be swapped in. */
-export function placeOf(
+export async function placeOf(
   given: string,
   context: ToolContext,
   options: WorkspaceOptions & { deny: readonly string[] },
-): Place {
+): Promise<Place> {
   const confined = isConfined(context)
   const home = context.fsPolicy?.root ?? context.workspaceDir
   // A workspace anchors `deny` even where it confines nothing.
@@ -67,14 +64,14 @@ export function placeOf(
     return { workspace, root, rebase: (path) => path.slice(length) || '.' }
   }
   // Outside the policy the answer is the same whether or not the directory exists.
-  if (confined && (root || workspaces.every((each) => refuses(each, given, 'OUTSIDE_ROOT')))) {
+  if (confined && (root || (await allRefuse(workspaces, given, 'OUTSIDE_ROOT')))) {
     const where = workspaces.map((each) => each.root).join(', ')
     throw toolError(
       'ToolAuthorizationError',
       where ? `root must lie inside ${where}` : 'Searches are confined to the workspace, and there is none',
     )
   }
-  if (options.deny.length > 0 && refuses(new Workspace(parse(given).root, options), given, 'DENIED')) {
+  if (options.deny.length > 0 && (await allRefuse([new Workspace(parse(given).root, options)], given, 'DENIED'))) {
     throw toolError('ToolAuthorizationError', 'root is denied')
   }
   if (!root) throw toolError('ToolInputError', `root is not a directory: ${given}`)

@@ -1,0 +1,87 @@
+//! Tests one call's pattern against the filters of files.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use smallvec::{SmallVec, smallvec};
+
+use super::filter::Content;
+use super::gram_query::GramQuery;
+use super::node::Slot;
+use super::proof::Trust;
+use super::store::{FilterStore, StoredFilter};
+
+pub struct Screener {
+    query: GramQuery,
+    skips_binary: bool,
+    decodes: bool,
+    /// For each block, a bit for each filter in it that fails. It is 0 until the walk first meets the block.
+    failing: Box<[AtomicU64]>,
+    /// A filter that was stored after the call began may have taken a column that has been tested already.
+    stored_before: u64,
+}
+
+/// What a file's filter says.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Screening {
+    /// It passes, or the file has none.
+    #[default]
+    MayMatch,
+    /// The file cannot match unless it has changed, which takes a look at its stamp to tell.
+    RuledOutIfUnchanged,
+    RuledOut {
+        is_binary: bool,
+    },
+}
+
+/// For each entry of a listing, or for none if no filter can help.
+#[derive(Default)]
+pub struct Screenings(SmallVec<[Screening; 64]>);
+
+impl Screenings {
+    #[inline]
+    pub fn of(&self, index: usize) -> Screening {
+        self.0.get(index).copied().unwrap_or_default()
+    }
+}
+
+impl Screener {
+    pub fn new(query: GramQuery, skips_binary: bool, decodes: bool, store: &FilterStore) -> Self {
+        let (blocks, stored_before) = store.extent();
+        Self { query, skips_binary, decodes, failing: (0..blocks).map(|_| AtomicU64::new(0)).collect(), stored_before }
+    }
+
+    #[inline]
+    pub fn rules_out(&self, filter: &StoredFilter) -> bool {
+        // The filter must have been made from the text that this call would see.
+        let reads_alike = filter.content == Content::Plain || (filter.content == Content::Transcoded && self.decodes);
+        if !reads_alike || filter.age >= self.stored_before {
+            return filter.content == Content::Binary && self.skips_binary;
+        }
+        let known = &self.failing[filter.number as usize];
+        let mut failing = known.load(Relaxed);
+        if failing == 0 {
+            failing = !filter.test_block(&self.query);
+            known.store(failing, Relaxed);
+        }
+        failing >> filter.column & 1 == 1
+    }
+
+    /// For a file that is known to be unchanged.
+    #[inline]
+    pub fn screen(&self, filter: &StoredFilter) -> Screening {
+        let is_binary = filter.content == Content::Binary;
+        if self.rules_out(filter) { Screening::RuledOut { is_binary } } else { Screening::MayMatch }
+    }
+
+    #[inline]
+    pub fn screen_all(&self, slots: &[Slot], trust: Trust) -> Screenings {
+        let screen = |slot: &Slot| match slot.record() {
+            Some(record) if trust.covers(&record.proof) => self.screen(&record.filter),
+            Some(record) if self.rules_out(&record.filter) => Screening::RuledOutIfUnchanged,
+            _ => Screening::MayMatch,
+        };
+        let mut all: SmallVec<_> = smallvec![Screening::MayMatch; slots.len()];
+        all.iter_mut().zip(slots).for_each(|(screening, slot)| *screening = screen(slot));
+        Screenings(all)
+    }
+}

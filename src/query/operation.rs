@@ -1,0 +1,107 @@
+//! What a call does with each file that it selects.
+
+use encoding_rs::{Encoding, UTF_8};
+
+use super::request::{Goal, Request};
+use crate::error::{Code, Error, Result, quote};
+use crate::pattern::{self, Matcher};
+
+pub enum Operation {
+    /// Gives its path.
+    List,
+    Grep(Box<Grep>),
+    /// Gives it a filter in the cache.
+    Index,
+}
+
+pub struct Grep {
+    pub matcher: Matcher,
+    pub reading: Reading,
+    pub report: Report,
+    pub multiline: bool,
+    pub invert: bool,
+    pub include_binary: bool,
+    /// A file is finished after this many hits.
+    pub max_per_file: usize,
+}
+
+/// How a file's bytes become lines.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    /// The course's reading: a byte order mark and "\r" stay, and a final newline starts one more line.
+    pub verbatim: bool,
+    /// For files without a byte order mark.
+    pub encoding: &'static Encoding,
+    /// Repair stray bytes and drop the "\r" of CRLF in all text as it is read, not only in the lines that are looked at.
+    pub clean_all: bool,
+    /// Read the whole file as one piece, and add no final newline.
+    pub whole: bool,
+}
+
+/// What the entries of a grep are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Report {
+    Matches(Shape),
+    /// `path:line:text`, with no ranges, context or clipping.
+    Lines,
+    Files,
+    Counts,
+}
+
+/// How much text a match shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    pub before: usize,
+    pub after: usize,
+    /// In UTF-16 units.
+    pub max_line_length: usize,
+}
+
+impl Operation {
+    pub fn new(request: &Request) -> Result<Self> {
+        let max_line_length = request.max_line_length.unwrap_or(usize::MAX);
+        let report = match request.goal {
+            Goal::Paths | Goal::Check => return Ok(Self::List),
+            Goal::Warm => return Ok(Self::Index),
+            Goal::Matches if request.course => Report::Lines,
+            Goal::Matches => Report::Matches(Shape { before: request.before, after: request.after, max_line_length }),
+            Goal::Files => Report::Files,
+            Goal::Counts => Report::Counts,
+        };
+        Ok(Self::Grep(Box::new(Grep::new(request, report)?)))
+    }
+}
+
+impl Grep {
+    fn new(request: &Request, report: Report) -> Result<Self> {
+        let &Request { syntax, ignore_case, whole, multiline, course, invert, include_binary, .. } = request;
+        let options = pattern::Options { syntax, ignore_case, whole, multiline, allow_newline: course };
+        let matcher = Matcher::new(&request.patterns, options).map_err(|error| error.about("pattern"))?;
+        let reading = Reading {
+            verbatim: course,
+            encoding: request.encoding.as_deref().map_or(Ok(UTF_8), encoding)?,
+            clean_all: multiline || !matcher.takes_raw_text(),
+            whole: multiline,
+        };
+        let max_per_file = if report == Report::Files { 1 } else { request.max_per_file.unwrap_or(usize::MAX) };
+        Ok(Self { matcher, reading, report, multiline, invert, include_binary, max_per_file })
+    }
+}
+
+impl Report {
+    /// The lines before and after a hit that its entry shows. `None` if entries show no lines at all.
+    pub fn context(self) -> Option<(usize, usize)> {
+        match self {
+            Self::Matches(shape) => Some((shape.before, shape.after)),
+            Self::Lines => Some((0, 0)),
+            Self::Files | Self::Counts => None,
+        }
+    }
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        let message = format!("encoding must be a WHATWG label such as \"latin1\", not {}", quote(label));
+        Error::new(Code::InvalidArgument, message).about("encoding")
+    })
+}

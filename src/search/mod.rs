@@ -1,0 +1,45 @@
+//! Runs a query. Its work is a list of tasks in result order, which threads take from the front:
+//!
+//! - `walk` lists a directory, and leaves a task for each subdirectory and for each few files that it selects.
+//! - `scan` searches those files, or `index` gives them filters.
+//! - `render` writes what they find into chunks.
+//! - `order` keeps tasks and chunks in place, and `page` takes the chunks from its front.
+
+mod chunk;
+mod context;
+mod index;
+mod listed;
+mod order;
+mod output;
+mod page;
+mod render;
+mod run;
+mod scan;
+mod sort;
+mod task;
+#[cfg(test)]
+mod testing;
+mod walk;
+mod window;
+
+use crate::error::Result;
+use crate::platform::Kind;
+use crate::query::Format;
+use crate::sandbox::Sandbox;
+pub use context::Context;
+pub use index::build_filter;
+pub use page::Answer;
+pub use run::{Deliver, run_here, run_on_pool};
+
+/// Checks paths as a search would, and lists each as results spell it.
+pub fn check_paths(sandbox: &Sandbox, paths: &[String]) -> Result<Answer> {
+    let mut chunk = chunk::Chunk::default();
+    for path in paths {
+        let names = sandbox.check_path(path)?;
+        let is_directory = !names.is_empty() && sandbox.find(&names).is_ok_and(|target| target.kind == Kind::Dir);
+        render::path(&mut chunk, Format::Data, [b"", names.join("/").as_bytes()], is_directory);
+    }
+    let mut page = page::Page::new(0, usize::MAX);
+    page.commit(chunk);
+    Ok(page.finish(false))
+}

@@ -1,0 +1,31 @@
+//! Cuts a long line down to the part around its match.
+
+use std::ops::Range;
+
+use crate::search::render::Clipped;
+use crate::text::utf16_len;
+
+/// The part of `text` to show: all of it unless a line is longer than `most` UTF-16 units, and otherwise that many
+/// around `focus`. It never splits a character.
+pub fn clip(text: &[u8], focus: Range<usize>, most: usize) -> (Range<usize>, Option<Clipped>) {
+    if text.len() <= most || text.split(|&byte| byte == b'\n').all(|line| utf16_len(line) <= most) {
+        return (0..text.len(), None);
+    }
+    let line_length = utf16_len(text);
+    let margin = most.saturating_sub(utf16_len(&text[focus.clone()])) / 2;
+    let earliest = utf16_len(&text[..focus.start]).saturating_sub(margin).min(line_length - most);
+    // The offset of the last character boundary that is at most `units` from `from`.
+    let forward = |from: usize, units: usize| {
+        let mut seen = 0;
+        let within = text[from..].iter().take_while(|&&byte| {
+            seen += utf16_len(&[byte]);
+            seen <= units
+        });
+        from + within.count()
+    };
+    let mut start = forward(0, earliest);
+    if utf16_len(&text[..start]) < earliest {
+        start = forward(start, 2);
+    }
+    (start..forward(start, most), Some(Clipped { start: utf16_len(&text[..start]), line_length }))
+}

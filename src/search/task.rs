@@ -1,0 +1,76 @@
+//! The units of work.
+
+use std::time::{Duration, Instant};
+
+use super::context::Context;
+use super::listed::Selected;
+use super::output::Output;
+use super::scan::{self, PausedScan};
+use super::sort::{self, Dated};
+use super::walk::Visit;
+use super::{index, render};
+use crate::query::Operation;
+use crate::sandbox::Opener;
+
+/// A task pauses after about this long, so that its thread can turn to another search.
+const TASK_TIME: Duration = Duration::from_millis(2);
+
+pub enum Task {
+    Start,
+    Visit(Box<Visit<'static>>),
+    /// Files to open, in order.
+    Read(Vec<Selected>),
+    Resume(Box<PausedScan>),
+    /// Everything that a search in order of time selected, once the walk is over.
+    Sort(Vec<Dated>),
+    /// Stands for work that the end of the search cut short, so that nothing after it is committed.
+    Unfinished,
+}
+
+impl Task {
+    pub fn run(self, context: &Context, opener: &mut Opener, output: &mut Output) {
+        match (self, &context.query.operation) {
+            (Self::Start, Operation::Index) if context.cache.is_none() => {}
+            (Self::Start, _) => Visit::root(context).run(context, opener, output),
+            (Self::Visit(visit), _) => visit.run(context, opener, output),
+            (Self::Read(files), _) => read(files, context, opener, output),
+            (Self::Resume(scan), Operation::Grep(grep)) => scan.resume(grep, &context.control, pause_time(), output),
+            (Self::Resume(_), _) => unreachable!("only a grep scans files"),
+            (Self::Sort(entries), _) => sort::newest_first(entries).for_each(|entry| emit(entry, context, output)),
+            (Self::Unfinished, _) => output.push(Self::Unfinished),
+        }
+    }
+}
+
+/// Gives a selected entry its place in the result.
+#[inline]
+pub fn emit(entry: Selected, context: &Context, output: &mut Output) {
+    if let Operation::List = context.query.operation {
+        render::path(output.chunk(), context.query.format, [&entry.dir.path, entry.name()], entry.is_directory);
+    } else {
+        output.read(entry);
+    }
+}
+
+fn pause_time() -> Instant {
+    Instant::now() + TASK_TIME
+}
+
+/// Leaves a task for the files that a pause puts off.
+fn read(files: Vec<Selected>, context: &Context, opener: &mut Opener, output: &mut Output) {
+    let pause_at = pause_time();
+    let mut files = files.into_iter();
+    for file in files.by_ref() {
+        match &context.query.operation {
+            Operation::Grep(grep) => scan::start(file, grep, context, opener, pause_at, output),
+            Operation::Index => index::run(&file, context, opener, output),
+            Operation::List => unreachable!("a glob opens no file"),
+        }
+        if output.should_pause() || Instant::now() > pause_at {
+            break;
+        }
+    }
+    if files.len() > 0 {
+        output.push(Task::Read(files.collect()));
+    }
+}

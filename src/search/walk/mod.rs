@@ -1,0 +1,118 @@
+//! Visits one directory: lists it, reads its ignore files, and has `entries` decide about each entry.
+
+mod entries;
+mod ignore_files;
+mod links;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::ops::BitOr;
+use std::sync::Arc;
+
+use super::context::Context;
+use super::listed::{ListedDir, display};
+use super::output::Output;
+use super::task::Task;
+use crate::cache::{CachedDir, DirRef, Session};
+use crate::error::{Halt, Reason};
+use crate::glob::Endings;
+use crate::ignore::Chain;
+use crate::platform::Kind;
+use crate::query::Position;
+use crate::sandbox::{Listing, Opener, trimmed};
+use entries::DirWalk;
+
+/// A directory that waits to be listed.
+pub struct Visit<'a> {
+    path: Vec<u8>,
+    /// Where it really is, if a link leads to it.
+    linked: Option<Vec<u8>>,
+    depth: usize,
+    position: Position,
+    /// Borrowed while the parent waits, because threads that share its rules would fight over their reference count.
+    inherited: Cow<'a, Inherited>,
+    in_cache: Option<DirRef>,
+}
+
+/// What a directory passes on to those in it.
+#[derive(Clone, Default)]
+struct Inherited {
+    chain: Chain,
+    /// This directory or one above it is ignored, and is searched only because it was named.
+    under_ignored: bool,
+    /// The real directories in which links were followed on the way here.
+    link_sources: Vec<Arc<[u8]>>,
+}
+
+impl Visit<'_> {
+    pub fn root(context: &Context) -> Self {
+        let inherited = Cow::Owned(Inherited { chain: ignore_files::above_root(context), ..Inherited::default() });
+        let in_cache = context.cache.as_ref().map(Session::top);
+        Self { path: Vec::new(), linked: None, depth: 0, position: context.query.selection.root(), inherited, in_cache }
+    }
+
+    pub fn run(mut self, context: &Context, opener: &mut Opener, output: &mut Output) {
+        let endings = context.query.selection.endings(&self.position);
+        let (listing, cached) = match self.list(context, endings, opener) {
+            Ok(listed) => listed,
+            Err(halt) => return output.halt(halt, || shown(&self.path)),
+        };
+        let dir = Arc::new(ListedDir { path: self.path, linked: self.linked, listing, cached });
+        let unread = ignore_files::add(&mut self.inherited, &dir, context, opener);
+        DirWalk::new(context, &dir, self.depth, &self.position, &self.inherited, endings).run(&unread, opener, output);
+    }
+
+    fn into_task(self) -> Task {
+        let Self { path, linked, depth, position, inherited, in_cache } = self;
+        let inherited = Cow::Owned(inherited.into_owned());
+        Task::Visit(Box::new(Visit { path, linked, depth, position, inherited, in_cache }))
+    }
+
+    fn real(&self) -> &[u8] {
+        self.linked.as_deref().unwrap_or(&self.path)
+    }
+
+    /// A listing that is not for the cache may leave out the files with other `endings`.
+    fn list(
+        &mut self,
+        context: &Context,
+        endings: Endings,
+        opener: &mut Opener,
+    ) -> Result<(Arc<Listing>, Option<CachedDir>), Halt> {
+        if self.depth > crate::limits::DEPTH {
+            return Err(Halt::Skip(Reason::TooDeep));
+        }
+        let from_cache = context.cache.as_ref().zip(self.in_cache.take());
+        let from_cache = from_cache.map(|(session, dir)| session.list(dir, &self.path, opener, &context.control));
+        if !self.position.can_match() {
+            // The cached listing is not used here, but its directory leads to those cached below it.
+            let cached = from_cache.and_then(|listed| listed.ok()?.1);
+            return Ok((Arc::new(self.look_up(context, opener)?), cached));
+        }
+        from_cache.unwrap_or_else(|| {
+            let endings = context.ignore.names().map(Endings::of).fold(endings, Endings::bitor);
+            Ok((Arc::new(opener.list(self.real(), endings, &context.control)?), None))
+        })
+    }
+
+    /// On the way to a `path`, only the next names and the ignore files matter. Looking them up is cheaper than
+    /// listing, and finds what a case-insensitive file system spells differently.
+    fn look_up(&self, context: &Context, opener: &mut Opener) -> Result<Listing, Halt> {
+        let ignore_files = context.ignore.names().filter(|_| !context.query.visibility.ignored);
+        let dir = opener.dir(self.real())?;
+        let mut entries: Vec<(&[u8], Kind)> = Vec::new();
+        for name in context.query.selection.route_names(&self.position).chain(ignore_files) {
+            match dir.stat(name).map_err(Halt::from) {
+                Ok(stat) => entries.push((name, stat.kind)),
+                Err(Halt::Vanished) => {}
+                Err(halt) => return Err(halt),
+            }
+        }
+        Ok(Listing::of(entries))
+    }
+}
+
+fn shown(directory: &[u8]) -> String {
+    if directory.is_empty() { ".".to_owned() } else { display(trimmed(directory), b"") }
+}
