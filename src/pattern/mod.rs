@@ -70,23 +70,38 @@ pub struct Matcher {
 }
 
 impl Matcher {
+    /// Compiles without a deadline.
     pub fn new(patterns: &[String], options: Options) -> Result<Self> {
+        Ok(Self::compile(patterns, options, &Control::default())?.expect("nothing can end this call"))
+    }
+
+    /// `None` if the call has ended, which is checked between patterns and between phases.
+    pub fn compile(patterns: &[String], options: Options, control: &Control) -> Result<Option<Self>> {
         limits::check_written("patterns", patterns)?;
         let mut budget = ClassBudget::default();
-        let alternatives =
-            patterns.iter().map(|pattern| parse(pattern, options, &mut budget)).collect::<Result<Vec<_>>>()?;
+        let (mut alternatives, mut necessary) = (Vec::new(), Vec::new());
+        for pattern in patterns {
+            if control.is_over() {
+                return Ok(None);
+            }
+            let parsed = parse(pattern, options, &mut budget)?;
+            necessary.push(parsed.necessary(options.multiline));
+            alternatives.push(parsed);
+        }
         let too_large = |cause: &str| Error::in_pattern(&patterns[0], 0, cause);
-        let necessary =
-            Hir::alternation(alternatives.iter().map(|parsed| parsed.necessary(options.multiline)).collect());
-        let backtracker = alternatives
-            .iter()
-            .any(ParsedPattern::needs_backtracking)
-            .then(|| Program::new(&alternatives, options.syntax));
-        Ok(Self {
-            backtracker: backtracker.transpose().map_err(too_large)?,
-            prefilter: Prefilter::new(&necessary),
-            linear: LinearRegex::new(necessary).map_err(too_large)?,
-        })
+        let necessary = Hir::alternation(necessary);
+        if control.is_over() {
+            return Ok(None);
+        }
+        let backtracks = alternatives.iter().any(ParsedPattern::needs_backtracking);
+        let backtracker =
+            backtracks.then(|| Program::new(&alternatives, options.syntax)).transpose().map_err(too_large)?;
+        let prefilter = Prefilter::new(&necessary);
+        if control.is_over() {
+            return Ok(None);
+        }
+        let linear = LinearRegex::new(necessary).map_err(too_large)?;
+        Ok(Some(Self { linear, prefilter, backtracker }))
     }
 
     /// A pattern that matches at least wherever this one does.
