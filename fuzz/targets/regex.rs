@@ -1,5 +1,5 @@
 //! The translation of patterns. Nothing panics, errors point into the pattern, the `regex` crate agrees on what it
-//! understands, the two engines agree, and no gate skips a line that matches.
+//! understands, the engines agree, and no gate skips a line that matches.
 #![no_main]
 
 use globgrep::internals::{Control, Matcher, Options, Syntax};
@@ -33,6 +33,10 @@ fn check(&Case { options, pattern, subject }: &Case) {
         assert!(matcher.candidate(lines.as_bytes(), 0, &control).unwrap().is_some(), "the gate skips a match");
         let found = matcher.next(line, None, &control).unwrap().expect("a line that matches has a match");
         assert!(subject.get(found).is_some(), "the match splits a character");
+    }
+    // A long alternative that cannot match makes the pattern too wide for the library, so we step it ourselves.
+    if let Ok(wide) = Matcher::new(&[pattern.to_owned(), "w".repeat(line.len() + 500)], options) {
+        assert_eq!(wide.is_match(line, &control), Ok(is_match), "the stepped engine disagrees");
     }
     if let Some(backtracked) = with_backtracking(pattern, options).filter(|_| !matcher.backtracks()) {
         assert!(backtracked.is_match(line, &control) != Ok(!is_match), "the two engines disagree");

@@ -1,10 +1,19 @@
 //! Finds a set of literals such that every match contains at least one of them.
 //!
 //! For `\w+(foo|bar)` that is `foo` and `bar`. Where several sets would do, the one with the best `score` is taken.
+//! `find` looks for such a set in a text.
 
+use std::ops::Range;
+
+use regex_automata::util::prefilter::Prefilter as LiteralSearcher;
 use regex_syntax::hir::literal::Extractor;
 use regex_syntax::hir::{Hir, HirKind};
 
+use crate::control::Control;
+use crate::error::Halt;
+
+/// How much text is searched between two looks at the deadline.
+pub const PIECE: usize = 32 << 10;
 const MAX_LITERALS: usize = 64;
 /// How many spellings of one stretch, such as its letter cases, are worth listing.
 const MAX_SPELLINGS: usize = 32;
@@ -12,6 +21,27 @@ const MAX_SPELLINGS: usize = 32;
 const MAX_PARTS: usize = 32;
 
 type Literals = Vec<Vec<u8>>;
+
+/// The first literal from `from` on.
+#[inline]
+pub fn find(
+    literals: &LiteralSearcher,
+    text: &[u8],
+    mut from: usize,
+    control: &Control,
+) -> Result<Option<Range<usize>>, Halt> {
+    loop {
+        // Pieces overlap, so that a literal that starts in one is seen whole.
+        let next = from + PIECE;
+        let end = text.len().min(next + literals.max_needle_len());
+        let found = literals.find(text, (from..end).into());
+        if end == text.len() || found.is_some_and(|found| found.start < next) {
+            return Ok(found.map(|found| found.range()));
+        }
+        control.check()?;
+        from = next;
+    }
+}
 
 /// Higher means that fewer lines will pass.
 pub fn selectivity(hir: &Hir) -> usize {

@@ -14,11 +14,13 @@ mod javascript;
 mod javascript_class;
 mod linear;
 mod literals;
+mod meter;
 mod parsed;
 mod prefilter;
 mod ripgrep;
 #[cfg(test)]
 mod tests;
+mod width;
 
 use std::ops::Range;
 
@@ -67,6 +69,7 @@ pub struct Matcher {
     linear: LinearRegex,
     prefilter: Option<Prefilter>,
     backtracker: Option<Program>,
+    multiline: bool,
 }
 
 impl Matcher {
@@ -100,8 +103,8 @@ impl Matcher {
         if control.is_over() {
             return Ok(None);
         }
-        let linear = LinearRegex::new(necessary).map_err(too_large)?;
-        Ok(Some(Self { linear, prefilter, backtracker }))
+        let linear = LinearRegex::new(necessary, control).map_err(too_large)?;
+        Ok(linear.map(|linear| Self { linear, prefilter, backtracker, multiline: options.multiline }))
     }
 
     /// A pattern that matches at least wherever this one does.
@@ -118,8 +121,8 @@ impl Matcher {
     #[inline]
     pub fn candidate(&self, lines: &[u8], from: usize, control: &Control) -> std::result::Result<Option<usize>, Halt> {
         match &self.prefilter {
-            Some(prefilter) => Ok(prefilter.find(lines, from)),
-            None => self.linear.first_end(&lines[..lines.len() - 1], from, control),
+            Some(prefilter) => prefilter.find(lines, from, control),
+            None => self.linear.first_line(&lines[..lines.len() - 1], from, control),
         }
     }
 
@@ -138,7 +141,13 @@ impl Matcher {
     /// Call `next` only on text that passes. On other text the backtracker could run out of steps and report a file
     /// as too complex, while a search that had ruled the file out earlier (by the cache, say) would not.
     pub fn may_match(&self, text: &[u8], control: &Control) -> std::result::Result<bool, Halt> {
-        Ok(self.linear.first_end(text, 0, control)?.is_some())
+        // A line has been through `candidate`, but a whole file has not.
+        if let Some(prefilter) = self.prefilter.as_ref().filter(|_| self.multiline)
+            && prefilter.find(text, 0, control)?.is_none()
+        {
+            return Ok(false);
+        }
+        Ok(self.linear.any_end(text, 0, control)?.is_some())
     }
 
     pub fn is_match(&self, line: &[u8], control: &Control) -> std::result::Result<bool, Halt> {

@@ -3,11 +3,17 @@
 //! It is `regex-syntax`'s `Hir`, extended with lookaround and backreferences. The backtracker compiles all of it, and
 //! `necessary` derives from it a plain regex for the linear engine.
 
+use std::collections::HashMap;
+
 use regex_syntax::hir::{
     Capture, Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange, Dot, Hir, HirKind, Look, Repetition,
 };
 
+use super::width::width;
 use super::{Whole, literals};
+
+/// Only a pattern up to this width is spelt out further for the linear engine, so that none grows past the limits.
+const WORTH_TIGHTENING: usize = 200;
 
 /// `Hir` has no lookaround or backreference, so a capture stands in for each, and `roles` says which is what.
 pub struct ParsedPattern {
@@ -53,7 +59,12 @@ impl ParsedPattern {
 
     /// A linear regex that matches wherever this pattern does. Without backtracking it is the pattern itself.
     pub fn necessary(&self, multiline: bool) -> Hir {
-        let mut best = self.to_linear(&self.hir, multiline);
+        if !self.needs_backtracking() {
+            return self.to_linear(&self.hir, multiline);
+        }
+        let tight = (width(&self.hir) <= WORTH_TIGHTENING).then(|| self.spell_out(self.with_surroundings(&self.hir)));
+        let tight = tight.filter(|tight| width(tight) <= 2 * WORTH_TIGHTENING);
+        let mut best = self.to_linear(tight.as_ref().unwrap_or(&self.hir), multiline);
         // In `^(?=.*foo)(?=.*bar)`, a lookahead rules out far more lines than the rest of the pattern does.
         for look in self.required_lookarounds(&self.hir) {
             let other = self.to_linear(look, multiline);
@@ -62,6 +73,52 @@ impl ParsedPattern {
             }
         }
         best
+    }
+
+    /// Makes a lookbehind at the start and a lookahead at the end part of the match: `(?<=a)b(?=c)` needs `abc`.
+    fn with_surroundings(&self, hir: &Hir) -> Hir {
+        match hir.kind() {
+            HirKind::Alternation(parts) => {
+                Hir::alternation(parts.iter().map(|part| self.with_surroundings(part)).collect())
+            }
+            HirKind::Concat(parts) => {
+                let (before, after) = (self.outer_look(parts.iter(), true), self.outer_look(parts.iter().rev(), false));
+                Hir::concat([before, Some(hir), after].into_iter().flatten().cloned().collect())
+            }
+            _ => hir.clone(),
+        }
+    }
+
+    /// The body of a positive lookaround in the given direction that comes before any of `parts` consumes text.
+    fn outer_look<'a>(&self, parts: impl Iterator<Item = &'a Hir>, backwards: bool) -> Option<&'a Hir> {
+        for part in parts.filter(|part| !matches!(part.kind(), HirKind::Look(_))) {
+            let HirKind::Capture(capture) = part.kind() else { break };
+            let CaptureRole::Look { behind, negated } = self.role(capture) else { break };
+            if behind == backwards && !negated {
+                return Some(&capture.sub);
+            }
+        }
+        None
+    }
+
+    /// Replaces a backreference with what its group can match: `(\d+)-\1` needs `\d+-\d+`. Both must be parts of the
+    /// outermost sequence, where the group is sure to be set.
+    fn spell_out(&self, hir: Hir) -> Hir {
+        let HirKind::Concat(parts) = hir.kind() else { return hir };
+        let mut groups = HashMap::new();
+        let spelt = parts.iter().map(|part| {
+            if let HirKind::Capture(capture) = part.kind() {
+                match self.role(capture) {
+                    CaptureRole::Group(group) => _ = groups.insert(group, &capture.sub),
+                    CaptureRole::Backref { group, ignore_case: false } if groups.contains_key(&group) => {
+                        return without_assertions(groups[&group]);
+                    }
+                    _ => {}
+                }
+            }
+            part.clone()
+        });
+        Hir::concat(spelt.collect())
     }
 
     /// The bodies of the positive lookarounds that every match has to satisfy.
@@ -124,6 +181,20 @@ impl ParsedPattern {
             }
             _ => false,
         }
+    }
+}
+
+fn without_assertions(hir: &Hir) -> Hir {
+    let each = |parts: &[Hir]| parts.iter().map(without_assertions).collect();
+    match hir.kind() {
+        HirKind::Look(_) => Hir::empty(),
+        HirKind::Concat(parts) => Hir::concat(each(parts)),
+        HirKind::Alternation(parts) => Hir::alternation(each(parts)),
+        HirKind::Repetition(repetition) => Hir::repetition(repetition.with(without_assertions(&repetition.sub))),
+        HirKind::Capture(capture) => {
+            Hir::capture(Capture { index: capture.index, name: None, sub: Box::new(without_assertions(&capture.sub)) })
+        }
+        _ => hir.clone(),
     }
 }
 

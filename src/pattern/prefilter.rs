@@ -8,7 +8,9 @@ use regex_automata::MatchKind;
 use regex_automata::util::prefilter::Prefilter as LiteralSearcher;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-use super::literals;
+use super::literals::{self, PIECE};
+use crate::control::Control;
+use crate::error::Halt;
 
 /// Shorter literals and runs hit so often that the regex engine does better alone.
 const MIN_LITERAL: usize = 3;
@@ -58,19 +60,24 @@ impl Prefilter {
 
     /// A position in the first line from `from` on that passes.
     #[inline]
-    pub fn find(&self, text: &[u8], from: usize) -> Option<usize> {
+    pub fn find(&self, text: &[u8], from: usize, control: &Control) -> Result<Option<usize>, Halt> {
         match self {
-            Self::Literals(literals) => literals.find(text, (from..text.len()).into()).map(|span| span.start),
+            Self::Literals(searcher) => Ok(literals::find(searcher, text, from, control)?.map(|found| found.start)),
             Self::Run { set, length } => {
                 // The bytes in `start..known` are known to be in the set. The rest of the window is tested backwards:
                 // no run can include a byte outside the set, so the next window starts after the last such byte.
                 let (mut start, mut known) = (from, from);
                 loop {
-                    let end = start.checked_add(*length)?;
-                    let Some(miss) = text.get(known..end)?.iter().rposition(|&byte| !set[usize::from(byte)]) else {
-                        return Some(start);
-                    };
-                    (start, known) = (known + miss + 1, end);
+                    let next_check = start + PIECE;
+                    while start < next_check {
+                        let end = start.saturating_add(*length);
+                        let Some(window) = text.get(known..end) else { return Ok(None) };
+                        let Some(miss) = window.iter().rposition(|&byte| !set[usize::from(byte)]) else {
+                            return Ok(Some(start));
+                        };
+                        (start, known) = (known + miss + 1, end);
+                    }
+                    control.check()?;
                 }
             }
         }

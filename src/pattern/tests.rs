@@ -31,7 +31,11 @@ fn find<'a>(pattern: &str, text: &'a str) -> Vec<&'a str> {
 
 /// Where the prefilter first stops in `lines`.
 fn prefilter(pattern: &str, lines: &[u8]) -> Option<usize> {
-    compile(pattern, Options::default()).prefilter.expect("the pattern has a prefilter").find(lines, 0)
+    compile(pattern, Options::default())
+        .prefilter
+        .expect("the pattern has a prefilter")
+        .find(lines, 0, &Control::default())
+        .unwrap()
 }
 
 #[test]
@@ -132,6 +136,24 @@ fn too_many_large_classes_are_refused_before_they_are_built() {
 #[test]
 fn the_prefilter_finds_a_literal_from_the_middle_of_a_pattern() {
     assert_eq!(prefilter(r"\w+needle\d", b"hay\r\n\xFFneedle\n"), Some(6));
+}
+
+#[test]
+fn the_prefilter_joins_a_lookaround_to_the_text_beside_it() {
+    assert_eq!(prefilter(r"(?<=func )New\w+", b"func a NewA\nfunc NewB\n"), Some(12));
+    assert_eq!(prefilter(r"New(?=File)", b"File New\nNewFile\n"), Some(9));
+}
+
+#[test]
+fn a_backreference_repeats_the_text_of_its_group_but_not_its_assertions() {
+    let may_match = |text: &[u8]| compile(r"(\b\d+)x\1", Options::default()).may_match(text, &Control::default());
+    assert_eq!([may_match(b"1x1"), may_match(b"1xa")], [Ok(true), Ok(false)]);
+}
+
+#[test]
+fn a_run_gives_back_what_the_rest_of_the_pattern_needs() {
+    assert_eq!(find(r"(?=.)\w+-?é", "aéé"), ["aéé"]);
+    assert_eq!(find(r"(?<=ba[ab]+)-", "baab-"), ["-"]);
 }
 
 #[test]

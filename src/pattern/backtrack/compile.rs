@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use regex_automata::util::look::Look;
 use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
 
+use super::first::RoughSet;
 use super::{CharSet, GROUP_SLOTS, Program, Step};
 use crate::limits;
 use crate::pattern::Syntax;
@@ -23,11 +24,18 @@ impl Program {
             return Err("raw bytes cannot be matched together with lookaround or backreferences");
         }
         let slots = GROUP_SLOTS * (1 + alternatives.iter().map(|parsed| parsed.roles.len()).max().unwrap_or(0));
-        let program = Self { steps: Vec::new(), sets: Vec::new(), slots, javascript: syntax == Syntax::Javascript };
-        let mut compiler = Compiler { program, set_indexes: HashMap::new(), size: 0 };
+        let program =
+            Self { steps: Vec::new(), sets: Vec::new(), starts: None, slots, javascript: syntax == Syntax::Javascript };
+        let mut compiler = Compiler { program, set_indexes: HashMap::new(), forward_runs: Vec::new(), size: 0 };
         compiler.alternation(alternatives, |compiler, parsed| compiler.emit(parsed, &parsed.hir, false))?;
         compiler.push(Step::Match);
-        Ok(compiler.program)
+        let mut program = compiler.program;
+        for step in compiler.forward_runs {
+            program.make_possessive(step);
+        }
+        let starts = |first: RoughSet| Box::new(by_byte(|byte| first.has(byte)));
+        program.starts = program.first_characters(0).map(starts);
+        Ok(program)
     }
 }
 
@@ -35,6 +43,8 @@ struct Compiler {
     program: Program,
     /// By the address of the class, so that an unrolled loop shares its sets.
     set_indexes: HashMap<*const Class, usize>,
+    /// The runs of varying length outside lookbehinds.
+    forward_runs: Vec<usize>,
     size: usize,
 }
 
@@ -103,10 +113,11 @@ impl Compiler {
             };
             let ascii = (0..128u8).filter(|&byte| contains(&all, byte.into())).fold(0, |bits, byte| bits | 1 << byte);
             self.size += size_of_val(all.ranges());
-            sets.push(CharSet { ascii, all });
+            let rough = RoughSet { ascii, beyond: all.ranges().last().is_some_and(|range| !range.end().is_ascii()) };
+            sets.push(CharSet { ascii: by_byte(|byte| byte.is_ascii() && rough.has(byte)), rough, all });
             sets.len() - 1
         });
-        self.push(Step::Run { set, min, max });
+        self.push(Step::Run { set, min, max, gives_back: min < max });
     }
 
     fn alternation<T>(&mut self, parts: &[T], mut emit: impl FnMut(&mut Self, &T) -> Compiled) -> Compiled {
@@ -128,6 +139,9 @@ impl Compiler {
     fn repeat(&mut self, parsed: &ParsedPattern, repetition: &Repetition, backwards: bool) -> Compiled {
         let &Repetition { min, max, greedy, ref sub } = repetition;
         if let (HirKind::Class(class), true) = (sub.kind(), greedy) {
+            if !backwards && max != Some(min) {
+                self.forward_runs.push(self.here());
+            }
             self.run(class, min, max.unwrap_or(u32::MAX));
             return Ok(());
         }
@@ -163,6 +177,10 @@ impl Compiler {
         }
         Ok(())
     }
+}
+
+fn by_byte(test: impl Fn(u8) -> bool) -> [bool; 256] {
+    std::array::from_fn(|index| u8::try_from(index).is_ok_and(&test))
 }
 
 /// Collects the numbers of the capture groups in `hir`, in rising order.

@@ -4,8 +4,10 @@
 //! A library that counts only its backtracks can run for hours on one long line within that count.
 //!
 //! `compile` turns the patterns into a `Program`, a list of `Step`s. `run` tries it at each position of the text.
+//! `first` finds the positions and the choices that need no try.
 
 mod compile;
+mod first;
 mod run;
 
 use std::ops::Range;
@@ -13,11 +15,15 @@ use std::ops::Range;
 use regex_automata::util::look::Look;
 use regex_syntax::hir::ClassUnicode;
 
+use first::RoughSet;
+
 pub const TOO_DEEP: &str = "with lookaround or backreferences, groups may nest 60 deep at most";
 
 pub struct Program {
     steps: Vec<Step>,
     sets: Vec<CharSet>,
+    /// By byte, whether a match may start with it. `None` if one may start anywhere.
+    starts: Option<Box<[bool; 256]>>,
     /// How many positions a run has to remember: those of the groups, and one for each loop.
     slots: usize,
     /// JavaScript clears a loop's groups in each round, rejects an empty round, and lets an unset group match "".
@@ -35,6 +41,8 @@ enum Step {
         set: usize,
         min: u32,
         max: u32,
+        /// Whether fewer are worth trying when what follows fails.
+        gives_back: bool,
     },
     Assert(Look),
     /// Goes on at `first`, and at `second` if that fails.
@@ -69,7 +77,8 @@ enum Step {
 }
 
 struct CharSet {
-    /// A bit for each ASCII member, to spare the search in `all`.
-    ascii: u128,
+    /// By byte, whether it is an ASCII member, to spare the search in `all`.
+    ascii: [bool; 256],
+    rough: RoughSet,
     all: ClassUnicode,
 }

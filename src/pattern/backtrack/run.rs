@@ -5,12 +5,14 @@
 
 use std::ops::Range;
 
-use regex_automata::util::look::LookMatcher;
+use regex_automata::util::look::{Look, LookMatcher};
+use smallvec::{SmallVec, smallvec};
 
 use super::{CharSet, GROUP_SLOTS, Program, Step};
 use crate::control::Control;
 use crate::error::{Halt, Reason};
 use crate::pattern::javascript_class::{canonical, contains};
+use crate::pattern::literals::PIECE;
 use crate::text::fold_char;
 
 /// Budgets count steps, not time, so the same file is too complex on every run. Each has a fixed part and a part
@@ -22,7 +24,18 @@ const MAX_FRAMES: usize = 1_000_000;
 const UNSET: usize = usize::MAX;
 const TOO_COMPLEX: Halt = Halt::Skip(Reason::TooComplex);
 
+/// By byte, whether it is an ASCII word character.
+const IS_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
 /// What to do on a failure.
+#[derive(Clone, Copy)]
 enum Frame {
     Retry {
         step: usize,
@@ -45,7 +58,7 @@ struct Machine<'a> {
     text: &'a [u8],
     control: &'a Control,
     looks: LookMatcher,
-    slots: Vec<usize>,
+    slots: SmallVec<[usize; 24]>,
     frames: Vec<Frame>,
     spent: usize,
     budget: usize,
@@ -54,13 +67,16 @@ struct Machine<'a> {
 
 impl Program {
     pub fn find(&self, text: &[u8], from: usize, control: &Control) -> Result<Option<Range<usize>>, Halt> {
-        let (looks, slots, frames) = (LookMatcher::new(), vec![UNSET; self.slots], Vec::new());
+        let (looks, slots, frames) = (LookMatcher::new(), smallvec![UNSET; self.slots], Vec::with_capacity(16));
         let mut machine =
             Machine { program: self, text, control, looks, slots, frames, spent: 0, budget: 0, next_check: 0 };
         let budget = |(fixed, per_byte): (usize, usize)| fixed.saturating_add(text.len().saturating_mul(per_byte));
+        let (per_search, per_start) = (budget(STEPS_PER_SEARCH), budget(STEPS_PER_START));
         let mut start = from;
         loop {
-            machine.budget = budget(STEPS_PER_SEARCH).min(machine.spent.saturating_add(budget(STEPS_PER_START)));
+            let Some(possible) = machine.next_start(start)? else { return Ok(None) };
+            start = possible;
+            machine.budget = per_search.min(machine.spent.saturating_add(per_start));
             if let Some(end) = machine.run(0, start, false)? {
                 return Ok(Some(start..end));
             }
@@ -71,6 +87,33 @@ impl Program {
 }
 
 impl Machine<'_> {
+    /// The first position from `at` on that passes the quick tests: its byte, and an assertion that opens the pattern.
+    #[inline]
+    fn next_start(&mut self, at: usize) -> Result<Option<usize>, Halt> {
+        let Some(starts) = &self.program.starts else { return Ok(Some(at)) };
+        let opening = if let Step::Assert(look) = self.program.steps[0] { Some(look) } else { None };
+        for (at, &byte) in (at..).zip(&self.text[at..]) {
+            if (at + 1).is_multiple_of(PIECE) {
+                self.control.check()?;
+            }
+            if starts[usize::from(byte)] && opening.is_none_or(|look| self.holds(look, at)) {
+                return Ok(Some(at));
+            }
+        }
+        Ok(None)
+    }
+
+    #[inline]
+    fn holds(&self, look: Look, at: usize) -> bool {
+        if matches!(look, Look::WordUnicode | Look::WordAscii)
+            && let Some(&[before, after]) = self.text.get(at.wrapping_sub(1)..=at)
+            && (before | after).is_ascii()
+        {
+            return IS_WORD[usize::from(before)] != IS_WORD[usize::from(after)];
+        }
+        self.looks.matches(look, self.text, at)
+    }
+
     /// Returns where the match ends. A failure leaves the slots and frames as they were.
     fn run(&mut self, mut step: usize, mut at: usize, backwards: bool) -> Result<Option<usize>, Halt> {
         let base = self.frames.len();
@@ -81,9 +124,21 @@ impl Machine<'_> {
             let moved = match *current {
                 Step::Match => return Ok(Some(at)),
                 Step::Text(ref text) => self.match_text(text, at, backwards),
-                Step::Run { set, min, max } => self.take_run(&self.program.sets[set], min..max, step, at, backwards),
-                Step::Assert(look) => self.looks.matches(look, self.text, at).then_some(at),
-                Step::Backref { group, ignore_case } => self.match_backreference(group, ignore_case, at, backwards),
+                Step::Run { set, min, max, gives_back } => {
+                    let set = &self.program.sets[set];
+                    let (count, floor) = self.take_run(set, min, at, backwards)?;
+                    if count == min {
+                        let (more, at) = self.take_run(set, max - min, floor, backwards)?;
+                        if more > 0 && gives_back {
+                            self.frames.push(Frame::GiveBack { step, at, floor });
+                        }
+                        Some(at)
+                    } else {
+                        None
+                    }
+                }
+                Step::Assert(look) => self.holds(look, at).then_some(at),
+                Step::Backref { group, ignore_case } => self.match_backreference(group, ignore_case, at, backwards)?,
                 Step::Look { behind, negated, next } => {
                     let body = std::mem::replace(&mut step, next);
                     self.look(body, at, behind, negated)?.then_some(at)
@@ -134,6 +189,7 @@ impl Machine<'_> {
         Ok(())
     }
 
+    #[inline]
     fn store(&mut self, slot: usize, value: usize) {
         self.spent += 1;
         self.frames.push(Frame::Restore { slot, value: std::mem::replace(&mut self.slots[slot], value) });
@@ -162,6 +218,9 @@ impl Machine<'_> {
         if self.run(body, at, behind)?.is_none() {
             return Ok(negated);
         }
+        if self.frames.len() - base > PIECE {
+            self.control.check()?;
+        }
         self.frames.extract_if(base.., |frame| !matches!(frame, Frame::Restore { .. })).for_each(drop);
         Ok(!negated)
     }
@@ -172,12 +231,15 @@ impl Machine<'_> {
         if backwards {
             let (c, length) = bstr::decode_last_utf8(&self.text[..at]);
             Some((c?, at - length))
+        } else if let Some(&byte @ ..0x80) = self.text.get(at) {
+            Some((byte.into(), at + 1))
         } else {
             let (c, length) = bstr::decode_utf8(&self.text[at..]);
             Some((c?, at + length))
         }
     }
 
+    #[inline]
     fn match_text(&mut self, expected: &[u8], at: usize, backwards: bool) -> Option<usize> {
         self.spent += expected.len() / 64;
         if backwards {
@@ -188,47 +250,50 @@ impl Machine<'_> {
         }
     }
 
-    /// Consumes as many characters of `set` as it can, from `counts.start` up to and including `counts.end`.
-    fn take_run(
-        &mut self,
-        set: &CharSet,
-        counts: Range<u32>,
-        step: usize,
-        mut at: usize,
-        backwards: bool,
-    ) -> Option<usize> {
-        let holds =
-            |&(c, _): &(char, usize)| if c.is_ascii() { set.ascii >> c as u32 & 1 == 1 } else { contains(&set.all, c) };
-        let (mut count, mut floor) = (0, at);
-        while count < counts.end {
+    /// Consumes up to `most` characters of `set`. Returns how many there were, and the position beyond them.
+    #[inline]
+    fn take_run(&mut self, set: &CharSet, most: u32, mut at: usize, backwards: bool) -> Result<(u32, usize), Halt> {
+        let holds = |&(c, _): &(char, usize)| if c.is_ascii() { set.ascii[c as usize] } else { contains(&set.all, c) };
+        let mut count = 0;
+        while count < most {
             let Some((_, next)) = self.char_at(at, backwards).filter(holds) else { break };
             (count, at) = (count + 1, next);
-            if count == counts.start {
-                floor = at;
+            if (count as usize).is_multiple_of(PIECE) {
+                self.control.check()?;
             }
         }
         self.spent += count as usize;
-        if count > counts.start {
-            self.frames.push(Frame::GiveBack { step, at, floor });
-        }
-        (count >= counts.start).then_some(at)
+        Ok((count, at))
     }
 
-    fn match_backreference(&mut self, group: usize, ignore_case: bool, at: usize, backwards: bool) -> Option<usize> {
+    fn match_backreference(
+        &mut self,
+        group: usize,
+        ignore_case: bool,
+        mut at: usize,
+        backwards: bool,
+    ) -> Result<Option<usize>, Halt> {
         let (start, end) = (self.slots[GROUP_SLOTS * group], self.slots[GROUP_SLOTS * group + 1]);
         if start == UNSET {
-            return self.program.javascript.then_some(at);
+            return Ok(self.program.javascript.then_some(at));
         }
         if !ignore_case {
-            return self.match_text(&self.text[start..end], at, backwards);
+            return Ok(self.match_text(&self.text[start..end], at, backwards));
         }
         let fold = if self.program.javascript { canonical } else { fold_char };
-        let (mut from, until, mut at) = if backwards { (end, start, at) } else { (start, end, at) };
+        let (mut from, until) = if backwards { (end, start) } else { (start, end) };
         while from != until {
             self.spent += 1;
-            let (expected, found) = (self.char_at(from, backwards)?, self.char_at(at, backwards)?);
-            (from, at) = (fold(expected.0) == fold(found.0)).then_some((expected.1, found.1))?;
+            if self.spent.is_multiple_of(PIECE) {
+                self.control.check()?;
+            }
+            match (self.char_at(from, backwards), self.char_at(at, backwards)) {
+                (Some(expected), Some(found)) if fold(expected.0) == fold(found.0) => {
+                    (from, at) = (expected.1, found.1);
+                }
+                _ => return Ok(None),
+            }
         }
-        Some(at)
+        Ok(Some(at))
     }
 }
