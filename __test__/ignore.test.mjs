@@ -5,7 +5,7 @@ import test from 'node:test'
 import fc from 'fast-check'
 import { Workspace } from 'globgrep'
 import { joined, oneOf, runs, trees } from './support/generate.mjs'
-import { filesWithHit, globbed, hits, open, posix, symlink, tree, write } from './support/trees.mjs'
+import { filesWithHit, globbed, hits, inProcess, open, posix, symlink, tree, write } from './support/trees.mjs'
 
 const env = {
   ...process.env,
@@ -128,4 +128,36 @@ test('a glob that names an ignored directory reveals it to that glob alone', () 
 
 test('each alternative in braces names its directory', () => {
   assert.equal(globbed(hiding, '{dep/q,.git}/*'), '.git/HEAD dep/q/j.ts')
+})
+
+const digits = '{0,1,2,3,4,5,6,7,8,9}'
+const nested = (text) =>
+  Object.fromEntries(Array.from({ length: 200 }, (_, depth) => [`${'d/'.repeat(depth)}.ignore`, text]))
+
+for (const [name, files] of [
+  ['braces that multiply', () => ({ '.ignore': `${digits.repeat(4)}${'?'.repeat(200)}\n`.repeat(9) })],
+  ['200 nested files of braces', () => nested(`${digits.repeat(2)}${'?'.repeat(20)}\n`.repeat(9))],
+  ['a 16 MiB line', () => ({ '.ignore': '?'.repeat(2 ** 24) })],
+  ['16 MiB of classes', () => ({ '.gitignore': `${'[b]'.repeat(21)}\n`.repeat(2 ** 18) })],
+  ['16 MiB of short rules', () => ({ '.ignore': 'b\n'.repeat(2 ** 23) })],
+  ['16 MiB of braces', () => ({ '.ignore': `${digits.repeat(3)}\n`.repeat(2 ** 18) })],
+]) {
+  test(`ignore rules take bounded memory: ${name}`, posix, () => {
+    const [found, kilobytes] = inProcess(
+      async (given) => [new given.Workspace(given.input).grepFilesSync('hit').files, process.resourceUsage().maxRSS],
+      tree({ ...hits('a'), ...files() }),
+    )
+    assert.deepEqual(found, ['a'])
+    assert.ok(kilobytes < 200_000, `${kilobytes} kB`)
+  })
+}
+
+test('ordinary braces are honoured, even after a rule that expands too far', () => {
+  const rules = [digits.repeat(5), '{src,lib,test}/{a,b,c}/*.{js,jsx,ts,tsx}', `log${digits}${digits}`]
+  assert.equal(filesWithHit(open({ ...hits('12345 lib/c/x.tsx log42'), '.ignore': rules.join('\n') })), '12345')
+})
+
+test('an exception that expands too far still brings its files back', () => {
+  const workspace = open({ ...hits('1234.log a.tmp'), '.ignore': `*.log\n!${digits.repeat(4)}.log\n*.tmp` })
+  assert.equal(filesWithHit(workspace), '1234.log')
 })

@@ -5,18 +5,41 @@
 //!
 //! Every entry of a walk meets every rule, so a bit mask called a signature is compared first. It sums up the bytes in
 //! a name, and a rule can match only if the name has all the bits of the rule's literal text.
+//!
+//! A file's rules take memory in proportion to its size. A line that would take more is given up in the way that hides
+//! less: a rule is dropped, and an exception becomes `!*`.
 
 use bstr::ByteSlice;
 use smallvec::SmallVec;
 
-use crate::glob;
+use crate::glob::Glob;
 use crate::wildcard::{Class, Token, Unit, Wildcard};
+
+/// The memory that a file's rules may take: to begin with, for each byte read, and in all.
+const INITIAL_BYTES: usize = 32 << 10;
+const BYTES_PER_BYTE: usize = 128;
+const MAX_BYTES: usize = 64 << 20;
+/// A rule is measured once it is parsed, so this bounds what that can take. No path is nearly as long.
+const MAX_RULE_LENGTH: usize = 64 << 10;
+/// What an allocation costs beyond its contents, about.
+const ALLOCATION_BYTES: usize = 16;
+/// A rule with its signature, and without its wildcards' tokens.
+const RULE_BYTES: usize = size_of::<(Rule, u128)>();
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Dialect {
     Git,
     /// As git, but braces hold alternatives.
     Ripgrep,
+}
+
+/// How a `[` is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Brackets {
+    /// As in git.
+    Class,
+    /// A class also matches its own spelling, and a `[` that opens none is plain text.
+    ClassOrText,
 }
 
 pub struct Rules {
@@ -62,31 +85,44 @@ fn signature(text: &[u8], is_start: bool, is_end: bool) -> u128 {
 impl Rules {
     pub fn parse(file: &[u8], dialect: Dialect) -> Self {
         let mut rules = Vec::new();
+        let (mut allowance, mut spent) = (INITIAL_BYTES, 0);
         for line in file.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(file).split_str("\n") {
-            let line = without_trailing_spaces(line.strip_suffix(b"\r").unwrap_or(line));
-            if line.starts_with(b"#") {
-                continue;
-            }
-            let has_braces = dialect == Dialect::Ripgrep && line.contains(&b'{');
-            match has_braces.then(|| glob::expand(&line.to_str_lossy()).ok()).flatten() {
-                Some(lines) if rules.len() < MAX_EXPANDED_RULES => {
-                    rules.extend(lines.iter().filter_map(|alternative| Rule::parse(alternative.as_bytes(), line)));
+            allowance = (allowance + (line.len() + 1) * BYTES_PER_BYTE).min(MAX_BYTES - spent);
+            let Some(line) = rule_in(line) else { continue };
+            let (count, before) = (rules.len(), allowance);
+            if add_line(&mut rules, line, dialect, &mut allowance).is_none() {
+                rules.truncate(count);
+                if line.starts_with(b"!") {
+                    // It overrides every rule before it, so they need not be kept.
+                    rules.clear();
+                    rules.extend(Rule::parse(b"!*", b"!*", Brackets::Class));
                 }
-                _ => rules.extend(Rule::parse(line, line)),
             }
+            spent += before - allowance;
         }
-        Self {
-            signatures: rules.iter().map(Rule::signature).collect(),
-            all: rules,
-            fingerprint: super::fingerprint((file, dialect)),
+        Self::of(rules, super::fingerprint((file, dialect)))
+    }
+
+    /// Takes each line as git does, and after it that line's other readings. Those are taken verbatim, with
+    /// `Brackets::ClassOrText`. Nothing is given up for its size.
+    pub fn with_readings(lines: &[(&str, Vec<String>)]) -> Self {
+        let mut rules = Vec::new();
+        for (line, readings) in lines {
+            rules.extend(rule_in(line.as_bytes()).and_then(|line| Rule::parse(line, line, Brackets::Class)));
+            let readings = readings.iter().map(String::as_bytes);
+            rules.extend(readings.filter_map(|reading| Rule::parse(reading, reading, Brackets::ClassOrText)));
         }
+        Self::of(rules, super::fingerprint(lines))
+    }
+
+    fn of(mut all: Vec<Rule>, fingerprint: u64) -> Self {
+        all.shrink_to_fit();
+        Self { signatures: all.iter().map(Rule::signature).collect(), all, fingerprint }
     }
 
     /// Roughly how much memory the rules hold.
     pub fn bytes(&self) -> usize {
-        let wildcards = self.all.iter().flat_map(|rule| rule.parents.iter().flatten().flatten().chain([&rule.name]));
-        let tokens: usize = wildcards.map(|wildcard| wildcard.tokens.capacity()).sum();
-        self.all.capacity() * size_of::<(Rule, u128)>() + tokens * 2 * size_of::<Token>()
+        self.all.iter().map(Rule::bytes).sum()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -103,8 +139,29 @@ impl Rules {
     }
 }
 
-/// Past this many rules in one file, braces are literal: a small file must not expand into gigabytes.
-const MAX_EXPANDED_RULES: usize = 100_000;
+/// The line without its ending, or `None` if it is blank or a comment.
+fn rule_in(line: &[u8]) -> Option<&[u8]> {
+    let line = without_trailing_spaces(line.strip_suffix(b"\r").unwrap_or(line));
+    (!line.is_empty() && !line.starts_with(b"#")).then_some(line)
+}
+
+/// Adds the rules that `line` stands for, and takes their bytes off `allowance`. `None` if that runs out.
+fn add_line(rules: &mut Vec<Rule>, line: &[u8], dialect: Dialect, allowance: &mut usize) -> Option<()> {
+    let mut add = |text: &[u8], allowance: &mut usize| {
+        if text.len() > MAX_RULE_LENGTH || *allowance == 0 {
+            return None;
+        }
+        let Some(rule) = Rule::parse(text, line, Brackets::Class) else { return Some(()) };
+        *allowance = allowance.saturating_sub(rule.bytes());
+        rules.push(rule);
+        Some(())
+    };
+    if dialect == Dialect::Git || !line.contains(&b'{') {
+        return add(line, allowance);
+    }
+    let alternatives = Glob::expand_within(&line.to_str_lossy(), allowance, 2 * RULE_BYTES)?;
+    alternatives.iter().try_for_each(|alternative| add(alternative.as_bytes(), allowance))
+}
 
 fn without_trailing_spaces(line: &[u8]) -> &[u8] {
     let kept = line.trim_end_with(|c| c == ' ').len();
@@ -114,13 +171,13 @@ fn without_trailing_spaces(line: &[u8]) -> &[u8] {
 
 impl Rule {
     /// `None` for a rule that can match nothing. `line` is `text` before its braces were expanded.
-    fn parse(text: &[u8], line: &[u8]) -> Option<Self> {
+    fn parse(text: &[u8], line: &[u8], brackets: Brackets) -> Option<Self> {
         let negated = line.starts_with(b"!");
         let text = text.get(usize::from(negated)..)?;
         let directories_only = text.ends_with(b"/");
         let text = text.strip_suffix(b"/").unwrap_or(text);
         let anchored = line.strip_suffix(b"/").unwrap_or(line).contains(&b'/');
-        let mut segments = segments(text.strip_prefix(b"/").unwrap_or(text))?;
+        let mut segments = segments(text.strip_prefix(b"/").unwrap_or(text), brackets)?;
         let name = match segments.pop()? {
             Some(name) if name.tokens.is_empty() => return None,
             Some(name) => name,
@@ -129,7 +186,21 @@ impl Rule {
                 Wildcard::any()
             }
         };
+        segments.shrink_to_fit();
         Some(Self { name, parents: anchored.then_some(segments), negated, directories_only })
+    }
+
+    fn bytes(&self) -> usize {
+        let of_token = |token: &Token| match token {
+            Token::Text(text) => text.capacity() + ALLOCATION_BYTES,
+            Token::Class(class) => class.ranges.capacity() * size_of::<(char, char)>() + ALLOCATION_BYTES,
+            Token::Star | Token::One => 0,
+        };
+        let of_wildcard = |Wildcard { tokens, .. }: &Wildcard| {
+            tokens.capacity() * size_of::<Token>() + ALLOCATION_BYTES + tokens.iter().map(of_token).sum::<usize>()
+        };
+        let parents = self.parents.as_deref().unwrap_or_default();
+        RULE_BYTES + size_of_val(parents) + parents.iter().flatten().chain([&self.name]).map(of_wildcard).sum::<usize>()
     }
 
     fn signature(&self) -> u128 {
@@ -153,7 +224,7 @@ impl Rule {
 /// Splits a rule at its slashes, with `None` for each `**`.
 ///
 /// The whole result is `None` for an unclosed class or a final backslash, with which git matches nothing.
-fn segments(text: &[u8]) -> Option<Vec<Option<Wildcard>>> {
+fn segments(text: &[u8], brackets: Brackets) -> Option<Vec<Option<Wildcard>>> {
     let units: Vec<char> = text.iter().map(|&byte| char::from(byte)).collect();
     let mut segments = Vec::new();
     let (mut start, mut at) = (0, 0);
@@ -162,7 +233,11 @@ fn segments(text: &[u8]) -> Option<Vec<Option<Wildcard>>> {
         let (token, length) = match text[at..] {
             [] | [b'/', ..] | [b'\\', b'/', ..] => {
                 let is_globstar = at - start > 1 && text[start..at].iter().all(|&byte| byte == b'*');
-                let finished = std::mem::replace(&mut wildcard, Wildcard::new(Unit::Byte));
+                let mut finished = std::mem::replace(&mut wildcard, Wildcard::new(Unit::Byte));
+                // Moved, because shrinking in place leaves holes that the allocator cannot use again.
+                let mut tokens = Vec::with_capacity(finished.tokens.len());
+                tokens.append(&mut finished.tokens);
+                finished.tokens = tokens;
                 segments.push((!is_globstar).then_some(finished));
                 let Some(slash) = text[at..].find_byte(b'/') else { return Some(segments) };
                 at += slash + 1;
@@ -171,6 +246,12 @@ fn segments(text: &[u8]) -> Option<Vec<Option<Wildcard>>> {
             }
             [b'*', ..] => (Token::Star, 1),
             [b'?', ..] => (Token::One, 1),
+            [b'[', ..] if brackets == Brackets::ClassOrText => match Class::parse(&units[at + 1..], Some('/')) {
+                Some((class, length)) => {
+                    (Token::Class(Class { or_text: Some(text[at..=at + length].to_vec()), ..class }), length + 1)
+                }
+                None => (Token::Text(vec![b'[']), 1),
+            },
             [b'[', ..] => {
                 Class::parse(&units[at + 1..], None).map(|(class, length)| (Token::Class(class), length + 1))?
             }
@@ -261,6 +342,14 @@ mod tests {
     #[test]
     fn a_malformed_rule_matches_nothing_and_spares_the_others() {
         assert_eq!(ignored("[a\nb\\\nc", &["[a", "a", "b", "b\\", "c"]), ["c"]);
+    }
+
+    #[test]
+    fn memory_is_in_proportion_to_the_file() {
+        for line in ["{a,b}".repeat(13), "{a,b}".repeat(6) + &"?".repeat(200), "{a,b}".repeat(5) + &"/[a]".repeat(50)] {
+            let file = (line + "\n").repeat(9);
+            assert!(Rules::parse(file.as_bytes(), Dialect::Ripgrep).bytes() < 65_536 + 128 * file.len(), "{file}");
+        }
     }
 
     #[test]

@@ -32,7 +32,9 @@ impl Root {
         }
         let alias = std::path::absolute(path).map(|path| normalize(&path)).ok();
         let alias = alias.filter(|alias| dunce::canonicalize(alias).is_ok_and(|target| target == real));
-        Ok(Self { alias: alias.unwrap_or_else(|| real.clone()), real, deny: Deny::new(deny) })
+        let alias = alias.unwrap_or_else(|| real.clone());
+        let deny = Deny::new(deny, [&real, &alias])?;
+        Ok(Self { real, alias, deny })
     }
 
     /// `None` if the root is there but cannot be opened.
