@@ -24,6 +24,11 @@ const large = (count) =>
 const roots = Object.fromEntries(
   'background deny overflow replaced mount watches'.split(' ').map((name) => [name, tree(small)]),
 )
+const emptied = tree({ ...small, 'a/empty/': '' })
+const rechecked = tree({ ...small, 'a/build/out/file': '' })
+fs.linkSync(`${rechecked}/b/two`, `${rechecked}/../twin`)
+const unwatched = fs.openSync(`${rechecked}/../twin`, 'a')
+fs.unlinkSync(`${rechecked}/../twin`)
 const [overBudget, older, newer] = [120, 30, 30].map((count) => tree(large(count)))
 await settle()
 
@@ -71,6 +76,27 @@ test('an edit whose event is lost in an overflow is seen', linux, async () => {
   for (let index = 0; index <= capacity; index++) fs.writeSync(handles[index % 2], '.')
   write(roots.overflow, { 'b/two': 'a needle\n' })
   assert.deepEqual((await workspace.grepFiles('needle')).files, ['.env', 'b/two'])
+})
+
+test('a directory that is removed while open, and made again, is searched as it now is', linux, async () => {
+  const workspace = await warmed(emptied, { cache: 'watch' })
+  const held = fs.openSync(`${emptied}/a/empty`, 'r')
+  fs.rmdirSync(`${emptied}/a/empty`)
+  write(emptied, { 'a/empty/new': 'a needle\n' })
+  assert.deepEqual((await workspace.grepFiles('needle')).files, ['.env', 'a/empty/new'])
+  fs.closeSync(held)
+})
+
+test('removing a directory does not check the whole tree again, though a chmod of one does', linux, async () => {
+  const workspace = await warmed(rechecked, { cache: 'watch' })
+  const isSeen = async () => (await workspace.grepFiles('needle')).files.includes('b/two')
+  await isSeen()
+  // No watch reports this write, so it is seen only when its file is checked.
+  fs.writeSync(unwatched, 'needle\n')
+  fs.rmSync(`${rechecked}/a/build`, { recursive: true })
+  assert.deepEqual([await isSeen(), await isSeen()], [false, false])
+  fs.chmodSync(`${rechecked}/c`, 0o775)
+  assert.equal(await isSeen(), true)
 })
 
 test('a replaced root is searched as it now is', posix, async () => {

@@ -1,5 +1,6 @@
 //! Linux's reports of changes. The writer's own system call queues each, so no thread has to listen.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::mem::MaybeUninit;
@@ -9,7 +10,9 @@ use std::path::Path;
 use bstr::ByteSlice;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
+use rustix::fs::{AtFlags, Stat, fstat, statat};
 use rustix::io::Errno;
+use smallvec::SmallVec;
 
 use super::Dir;
 
@@ -21,6 +24,18 @@ pub struct Notifier {
     mount_table: File,
     /// As the table spells them. Absent until it has been read.
     mount_points: Option<Vec<Vec<u8>>>,
+    /// By the number of the watch.
+    places: HashMap<i32, Place>,
+}
+
+/// A device and an inode.
+type Identity = (u64, u64);
+
+/// Where a watched directory lies.
+struct Place {
+    own: Identity,
+    /// Several, if it has moved or is also mounted elsewhere.
+    parents: SmallVec<[Identity; 1]>,
 }
 
 impl Notifier {
@@ -30,20 +45,34 @@ impl Notifier {
             queue: inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?,
             mount_table,
             mount_points: None,
+            places: HashMap::new(),
         })
     }
 
     /// The same directory always gets the same number. `StorageFull` means that the user has no watches left.
-    pub fn add(&self, dir: &Dir) -> io::Result<i32> {
+    pub fn add(&mut self, dir: &Dir) -> io::Result<i32> {
         let of_files = WatchFlags::MODIFY | WatchFlags::CLOSE_WRITE | WatchFlags::ATTRIB;
         let of_names = WatchFlags::CREATE | WatchFlags::DELETE | WatchFlags::MOVE;
         let of_itself = WatchFlags::DELETE_SELF | WatchFlags::MOVE_SELF;
         // Through the handle, because a path could be swapped for a link.
         let path = format!("/proc/self/fd/{}", dir.as_fd().as_raw_fd());
-        Ok(inotify::add_watch(&self.queue, path, of_files | of_names | of_itself)?)
+        let number = inotify::add_watch(&self.queue, path, of_files | of_names | of_itself)?;
+        // After the watch, so that a move in between is reported.
+        let (own, parent) =
+            fstat(dir).and_then(|own| Ok((own, statat(dir, "..", AtFlags::empty())?))).inspect_err(|_| {
+                if !self.places.contains_key(&number) {
+                    self.remove(number);
+                }
+            })?;
+        let place = self.places.entry(number).or_insert(Place { own: identity(&own), parents: SmallVec::new() });
+        if !place.parents.contains(&identity(&parent)) {
+            place.parents.push(identity(&parent));
+        }
+        Ok(number)
     }
 
-    pub fn remove(&self, number: i32) {
+    pub fn remove(&mut self, number: i32) {
+        self.places.remove(&number);
         // It fails if the directory is gone, and then so is the watch.
         _ = inotify::remove_watch(&self.queue, number);
     }
@@ -53,14 +82,35 @@ impl Notifier {
         let mut is_all = !self.update_mounts();
         let mut buffer = [MaybeUninit::uninit(); 8192];
         let mut events = inotify::Reader::new(&self.queue, &mut buffer);
+        let mut lost_a_child = HashSet::new();
         for _ in 0..MAX_EVENTS {
-            match events.next() {
-                Ok(event) if reaches_further(event.events()) => is_all = false,
-                Ok(event) => changed(event.wd()),
-                Err(error) => return is_all && error == Errno::AGAIN,
+            let event = match events.next() {
+                Ok(event) => event,
+                Err(Errno::AGAIN) => {
+                    self.children_of(&lost_a_child).for_each(changed);
+                    return is_all;
+                }
+                Err(_) => break,
+            };
+            changed(event.wd());
+            is_all &= !reaches_further(event.events());
+            // A removed directory reports nothing while a process has it open, though another may take its name. So
+            // its parent's report stands for it, and for its siblings. It was empty, so nothing deeper is affected.
+            if event.events().contains(ReadFlags::DELETE | ReadFlags::ISDIR) {
+                match self.places.get(&event.wd()) {
+                    Some(place) => _ = lost_a_child.insert(place.own),
+                    None => is_all = false,
+                }
             }
         }
         false
+    }
+
+    fn children_of(&self, parents: &HashSet<Identity>) -> impl Iterator<Item = i32> {
+        let places = (!parents.is_empty()).then_some(&self.places).into_iter().flatten();
+        places
+            .filter(|(_, place)| place.parents.iter().any(|parent| parents.contains(parent)))
+            .map(|(&number, _)| number)
     }
 
     /// Returns whether they may have changed.
@@ -89,9 +139,12 @@ impl Notifier {
     }
 }
 
-/// Events were lost, a watch has ended, or a directory has changed its place or permissions, and with them its subtree's.
+fn identity(stat: &Stat) -> Identity {
+    (stat.st_dev, stat.st_ino)
+}
+
+/// Events were lost, or a directory has changed its place or permissions, and with them its subtree's.
 fn reaches_further(event: ReadFlags) -> bool {
-    let of_watch = ReadFlags::IGNORED | ReadFlags::UNMOUNT | ReadFlags::DELETE_SELF | ReadFlags::MOVE_SELF;
-    event.intersects(ReadFlags::QUEUE_OVERFLOW | of_watch)
-        || (event.contains(ReadFlags::ISDIR) && !event.contains(ReadFlags::CREATE))
+    event.intersects(ReadFlags::QUEUE_OVERFLOW | ReadFlags::UNMOUNT | ReadFlags::MOVE_SELF)
+        || (event.contains(ReadFlags::ISDIR) && !event.intersects(ReadFlags::CREATE | ReadFlags::DELETE))
 }
