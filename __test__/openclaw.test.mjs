@@ -153,3 +153,89 @@ test('a denied directory is refused as a root', async () => {
   const list = async (root) => (await glob({ root: path.join(workspaceDir, root), patterns: '*' })).files
   for (const root of ['vault', '../other/vault']) await assert.rejects(list(root), { name: 'ToolAuthorizationError' })
 })
+
+test('the manifest puts both tools in the coding profile', () => {
+  const { toolMetadata } = JSON.parse(fs.readFileSync(`${project}/openclaw.plugin.json`, 'utf8'))
+  for (const name of Object.keys(toolsOf())) assert.deepEqual(toolMetadata[name].profiles, ['coding'])
+})
+
+describe('a sandboxed agent', () => {
+  const workspace = tree(hits('a ../sandboxes/ops/b'))
+  const own = path.join(workspace, '../sandboxes/ops')
+  const configWith = (sandbox, ops) => ({
+    agents: { defaults: { workspace, sandbox }, entries: { ops: { sandbox: ops } } },
+  })
+  const list = async (context, root = workspace) =>
+    (await toolsOf({ workspaceDir: workspace, agentId: 'ops', ...context }).files_glob({ root, patterns: '*' })).files
+  const [all, nonMain, fsPolicy] = [
+    configWith({ mode: 'all' }),
+    configWith({ mode: 'non-main' }),
+    { workspaceOnly: false },
+  ]
+
+  for (const [name, context] of [
+    ['by default', { sandboxed: true, config: all }],
+    ['when only the configuration says so', { config: all }],
+    ['when only its session says so', { sandboxed: true, config: {} }],
+    ['by its own mode', { config: configWith({ mode: 'off' }, { mode: 'all' }) }],
+    ['by its own access', { config: configWith({ mode: 'all', workspaceAccess: 'rw' }, { workspaceAccess: 'none' }) }],
+    ['outside its main session', { sessionKey: 'agent:ops:other', config: nonMain }],
+    ["as a policy's root", { workspaceDir: own, fsPolicy: { root: workspace }, config: all }],
+  ]) {
+    test(`is refused the host's workspace ${name}`, () =>
+      assert.rejects(list(context), { name: 'ToolAuthorizationError', message: /no access/ }))
+  }
+
+  for (const [name, context] of [
+    ['with read access', { sandboxed: true, config: configWith({ mode: 'all' }, { workspaceAccess: 'ro' }) }],
+    ['if it opts out', { config: configWith({ mode: 'all' }, { mode: 'off' }) }],
+    ['if its session opts out', { sandboxed: false, config: all }],
+    ['in its main session', { sessionKey: 'agent:ops:main', config: nonMain }],
+    [
+      'in a renamed main session',
+      { sessionKey: 'agent:ops:home', config: { ...nonMain, session: { mainKey: 'Home' } } },
+    ],
+  ]) {
+    test(`reads the host's workspace ${name}`, async () => assert.deepEqual(await list(context), ['a']))
+  }
+
+  test("reads the sandbox's own directory, and nothing else", async () => {
+    const context = { sandboxed: true, workspaceDir: own, fsPolicy, config: all }
+    assert.deepEqual(await list(context, own), ['b'])
+    await assert.rejects(list(context), { name: 'ToolAuthorizationError' })
+  })
+})
+
+describe('every spelling of a deny rule holds from any root', posix, () => {
+  const top = tree({ ...hits('w{a,b}[c]/conf/[id]/key w{a,b}[c]/conf/ok other/ok'), link: symlink('w{a,b}[c]') })
+  const [real, workspaceDir] = [`${top}/w{a,b}[c]`, `${top}/link`]
+  const list = async (deny, root) =>
+    (await toolsOf({ workspaceDir }, { deny }).files_glob({ root, patterns: '*' })).files
+
+  for (const rule of [
+    './conf/[id]/',
+    ' conf//x/../[id] ',
+    '{./conf/[id],x}',
+    'x\n./conf/[id]',
+    '../link/conf/[id]',
+    `${real}/conf/{[id],x}`,
+    `${workspaceDir}/conf/[id]`,
+    `{x,${workspaceDir}/conf/[id]}`,
+  ]) {
+    test(JSON.stringify(rule.replace(top, '')), async () => {
+      assert.deepEqual(await list([rule], `${real}/conf`), ['ok'])
+      assert.deepEqual(await list([rule], top), ['other/ok', 'w{a,b}[c]/conf/ok'])
+      await assert.rejects(list([rule], `${real}/conf/[id]`), { name: 'ToolAuthorizationError' })
+    })
+  }
+
+  test('"." hides the workspace and nothing else', async () => assert.deepEqual(await list(['.'], top), ['other/ok']))
+
+  test('an exception still holds from above', async () => {
+    assert.deepEqual(await list(['./conf/*', '!conf/ok'], top), ['other/ok', 'w{a,b}[c]/conf/ok'])
+  })
+
+  test('a rule can name a directory beside the workspace', async () => {
+    for (const rule of ['../other/ok', `${top}/other/ok`]) assert.deepEqual(await list([rule], `${top}/other`), [])
+  })
+})

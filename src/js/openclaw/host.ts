@@ -1,11 +1,15 @@
 // The parts of OpenClaw's plugin interface that the plugin uses. Nothing is imported from OpenClaw.
 
-interface ToolsConfig {
+export interface AgentConfig {
   tools?: { fs?: { workspaceOnly?: boolean } }
+  workspace?: string
+  sandbox?: { mode?: 'off' | 'non-main' | 'all'; workspaceAccess?: 'none' | 'ro' | 'rw'; workspaceRoot?: string }
 }
 
-export interface HostConfig extends ToolsConfig {
-  agents?: { entries?: Record<string, ToolsConfig>; list?: (ToolsConfig & { id?: string })[] }
+export interface HostConfig {
+  tools?: AgentConfig['tools']
+  session?: { mainKey?: string; scope?: string }
+  agents?: { defaults?: AgentConfig; entries?: Record<string, AgentConfig>; list?: (AgentConfig & { id?: string })[] }
 }
 
 export interface ToolContext {
@@ -13,6 +17,7 @@ export interface ToolContext {
   sandboxed?: boolean
   workspaceDir?: string
   agentId?: string
+  sessionKey?: string
   getRuntimeConfig?(): HostConfig | undefined
   runtimeConfig?: HostConfig
   config?: HostConfig
