@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict'
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
+import fs from 'node:fs'
 import { after, before, describe, test } from 'node:test'
 import { Client } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
+import { Workspace } from 'globgrep'
 import { hits, inProcess, project, tree } from './support/trees.mjs'
 
 const main = `${project}/dist/cli/main.js`
@@ -120,3 +122,21 @@ test('no entry point but the server loads a dependency', () => {
   }
   assert.match(inProcess(load), /modelcontextprotocol/)
 })
+
+test('grep passes over the file that it writes to', () => {
+  const cwd = tree({ a: 'hit\n'.repeat(100_000) })
+  const output = fs.openSync(`${cwd}/results`, 'w')
+  spawnSync(process.execPath, [main, 'grep', 'hit'], { cwd, stdio: ['ignore', output, 'inherit'], timeout: 60_000 })
+  fs.closeSync(output)
+  assert.equal(fs.readFileSync(`${cwd}/results`, 'utf8').split('\n').length, 100_001)
+})
+
+for (const flags of [[], ['--root', '../root'], ['--json']]) {
+  test(`context merges across pages, with the flags [${flags}]`, () => {
+    const cwd = tree({ a: 'hit\nhit\nx\nx\nx\nhit\nx\n'.repeat(9000), b: 'hit\n' })
+    const options = { cwd, encoding: 'utf8', maxBuffer: 1 << 28 }
+    const { stdout } = spawnSync(process.execPath, [main, 'grep', '-C1', 'hit', ...flags], options)
+    const text = flags[0] === '--json' ? JSON.parse(stdout).text : stdout.replaceAll('../root/', '').trimEnd()
+    assert.equal(text, new Workspace(cwd).grepSync('hit', { context: 1 }).text)
+  })
+}

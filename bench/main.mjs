@@ -7,7 +7,7 @@ import { chart } from './chart.mjs'
 import { Report } from './measure.mjs'
 import { treesIn } from './workload.mjs'
 
-const sections = ['tools', 'workspace', 'cache', 'calls', 'memory', 'scale', 'agent', 'drop-ins']
+const sections = ['tools', 'workspace', 'broad', 'cache', 'calls', 'guest', 'memory', 'scale', 'agent', 'drop-ins']
 const options = { only: { type: 'string', default: sections.join() }, chart: { type: 'string' } }
 const { values, positionals } = parseArgs({ options, allowPositionals: true })
 const chosen = values.only.split(',')
@@ -21,7 +21,11 @@ console.log(`${machine}. Tables give medians in ms.`)
 const report = new Report()
 for (const name of chosen) {
   const { run } = await import(`./sections/${name}.mjs`)
-  await run(positionals.flatMap(treesIn), report)
+  // The Go source is only for broad queries.
+  await run(
+    positionals.flatMap(treesIn).filter(({ isGo = false }) => isGo === (name === 'broad')),
+    report,
+  )
 }
 if (values.chart) writeFileSync(values.chart, chart(report.bars, machine))
 console.log(report.missed.length > 0 ? `\nMissed: ${report.missed.join('; ')}` : '\nEvery target was met.')

@@ -6,7 +6,7 @@ export const geometricMean = (values) =>
 
 /** A result's lines, free of order and of the "\r" that ripgrep keeps. */
 function comparable(result) {
-  const lines = Array.isArray(result) ? result : result.split('\n')
+  const lines = Array.isArray(result) ? result : (result.toLines?.() ?? result.split('\n'))
   return lines
     .filter(Boolean)
     .map((line) => line.replace(/\r$/, ''))

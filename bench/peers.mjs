@@ -62,18 +62,18 @@ export function inProcess(source) {
 
 /**
  * Runs statements in a new process, with the package as `globgrep`. Returns their time, and the peak memory above
- * Node's own and the `resultBytes` that they may set.
+ * Node's own and the `resultBytes` that they may set, as they may one `other` figure.
  */
 export function peakOf(statements) {
   return inProcess(`
     const before = process.memoryUsage.rss()
     const globgrep = await import('globgrep')
     const start = performance.now()
-    let resultBytes = 0
+    let [resultBytes, other] = [0]
     ${statements}
     const ms = performance.now() - start
     // On Linux, maxRSS can be inherited from the parent process, and VmHWM is not.
     const status = process.platform === 'linux' && process.getBuiltinModule('fs').readFileSync('/proc/self/status', 'utf8')
     const peak = 1024 * (status ? status.match(/VmHWM:\\s*(\\d+)/)[1] : process.resourceUsage().maxRSS)
-    console.log(JSON.stringify({ ms, bytes: peak - before - resultBytes }))`)
+    console.log(JSON.stringify({ ms, other, bytes: peak - before - resultBytes }))`)
 }

@@ -18,6 +18,7 @@ export const others = [[common], ['pm_resume', { ignoreCase: true }], ['[A-Z]{12
 /** The Linux source also gives its `fs/`. `narrow` is a directory and a glob for the names under it. */
 export function treesIn(directory) {
   const root = resolve(process.env.INIT_CWD ?? '', directory)
+  if (existsSync(`${root}/src/go.mod`)) return [{ name: 'Go', root, isGo: true }]
   if (!existsSync(`${root}/Kbuild`))
     return [{ name: basename(root), root, wide: '**/*.d.ts', narrow: ['@types', '*.ts'] }]
   return [

@@ -1,48 +1,58 @@
-//! The only code that knows Node-API. Requests, outcomes and errors cross as JSON; `src/js/core/engine.ts` is the other side.
+//! The only code that knows Node-API. Requests, outcomes and errors cross as JSON. `src/js/core/engine.ts` is the other side.
+//!
+//! A call has a number. JavaScript waits for a page, asks how much heap it needs, takes what fits, and ends the call.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use napi::Env;
-use napi::bindgen_prelude::{Object, retain_current_module_for_unload_safety};
+use napi::bindgen_prelude::{BufferSlice, Object, retain_current_module_for_unload_safety};
+use napi::{Env, JsString};
 use napi_derive::napi;
 
 use crate::control::Control;
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result, catching};
-use crate::search::Answer;
+use crate::search::{Answer, Reader, Search};
 
 thread_local! {
-    /// The asynchronous calls that this JavaScript thread has under way.
+    /// The calls that this JavaScript thread has under way.
     static CALLS: RefCell<Calls> = RefCell::default();
 }
 
 #[derive(Default)]
 struct Calls {
     last_id: u32,
-    controls: HashMap<u32, Arc<Control>>,
+    by_id: HashMap<u32, Call>,
+}
+
+#[derive(Default)]
+struct Call {
+    /// Absent from a synchronous call.
+    search: Option<Arc<Search>>,
+    /// The page that has arrived.
+    page: Answer,
+    reader: Reader,
+}
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        if let Some(search) = &self.search {
+            search.stop();
+        }
+    }
 }
 
 #[napi(module_exports)]
 fn load(_exports: Object, env: Env) -> napi::Result<()> {
     // Our threads outlive a worker, and must not find their code unloaded when it ends.
     retain_current_module_for_unload_safety();
-    env.add_env_cleanup_hook((), |()| {
-        _ = CALLS.try_with(|calls| calls.take().controls.values().for_each(|control| control.stop()));
-    })?;
+    env.add_env_cleanup_hook((), |()| _ = CALLS.try_with(RefCell::take))?;
     Ok(())
 }
 
 #[napi(js_name = "Engine")]
 pub struct NodeEngine(Arc<Engine>);
-
-/// `answer` resolves as `search` returns.
-#[napi(object, object_from_js = false)]
-pub struct Call<'env> {
-    pub id: u32,
-    pub answer: Object<'env>,
-}
 
 #[napi]
 #[allow(clippy::needless_pass_by_value, reason = "napi passes strings by value")]
@@ -62,47 +72,96 @@ impl NodeEngine {
         catching(|| Ok(json(&self.0.cache_info()))).map_err(thrown)
     }
 
-    /// Returns the pieces of the page, followed by its outcome.
+    /// Returns a call whose page has arrived.
     #[napi]
-    pub fn search(&self, request: String, timeout_ms: f64) -> napi::Result<Vec<String>> {
-        strings(parse(&request).and_then(|request| self.0.search(&request, Arc::new(Control::new(timeout_ms)))))
+    pub fn search(&self, request: String, timeout_ms: f64) -> napi::Result<u32> {
+        let page = parse(&request).and_then(|request| self.0.search(&request, Arc::new(Control::new(timeout_ms))));
+        Ok(register(Call { search: None, page: page.map_err(thrown)?, reader: Reader::default() }))
     }
 
     #[napi]
-    pub fn start<'env>(&self, env: &'env Env, request: String, timeout_ms: f64) -> napi::Result<Call<'env>> {
-        let request = parse(&request).map_err(thrown)?;
-        let control = Arc::new(Control::new(timeout_ms));
-        let (deferred, answer) = env.create_deferred()?;
-        let id = CALLS.with_borrow_mut(|calls| {
-            calls.last_id = calls.last_id.wrapping_add(1);
-            calls.controls.insert(calls.last_id, Arc::clone(&control));
-            calls.last_id
-        });
-        let deliver = move |answer| {
-            deferred.resolve(move |_| {
-                CALLS.with_borrow_mut(|calls| calls.controls.remove(&id));
-                strings(answer)
-            });
-        };
-        self.0.start(request, control, Box::new(deliver));
-        Ok(Call { id, answer })
+    pub fn start(&self, request: String, timeout_ms: f64) -> napi::Result<u32> {
+        let search = parse(&request).and_then(|request| self.0.start(request, Arc::new(Control::new(timeout_ms))));
+        Ok(register(Call { search: Some(search.map_err(thrown)?), page: Answer::default(), reader: Reader::default() }))
     }
 }
 
-/// Stops the work of a call, if it is still under way.
+/// A promise that resolves when the call's next page has arrived.
 #[napi]
-pub fn cancel(id: u32) {
-    CALLS.with_borrow(|calls| calls.controls.get(&id).map(|control| control.stop()));
+pub fn wait(env: &Env, id: u32) -> napi::Result<Object<'_>> {
+    let search = with_call(id, |call| call.search.clone())?.ok_or_else(no_such_call)?;
+    let (deferred, promise) = env.create_deferred()?;
+    search.next_page(Box::new(move |page| {
+        deferred.resolve(move |_| page.map_err(thrown).and_then(|page| with_call(id, |call| call.page = page)));
+    }));
+    Ok(promise)
+}
+
+/// The bytes of heap that the page needs, about.
+#[napi]
+#[allow(clippy::cast_precision_loss, reason = "it is an estimate")]
+pub fn heap_needed(id: u32) -> napi::Result<f64> {
+    with_call(id, |call| call.page.heap() as f64)
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Page<'env> {
+    pub pieces: Vec<JsString<'env>>,
+    pub records: Vec<BufferSlice<'env>>,
+    pub outcome: String,
+    pub is_last: bool,
+}
+
+/// As much of the page as fits `room` bytes of heap.
+#[napi]
+#[allow(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "the cast saturates, as is wanted")]
+pub fn take(env: &Env, id: u32, room: f64) -> napi::Result<Page<'_>> {
+    // Nothing stays borrowed while V8 allocates, which can run other code.
+    let (mut page, mut reader) =
+        with_call(id, |call| (std::mem::take(&mut call.page), std::mem::take(&mut call.reader)))?;
+    let (mut pieces, mut records) = (Vec::new(), Vec::new());
+    let unpacked = catching(|| {
+        page.fit(room as usize, &mut reader);
+        page.unpack(&mut reader, |text, bytes| {
+            pieces.push(env.create_string(text));
+            records.extend(bytes.map(|bytes| BufferSlice::copy_from(env, bytes)));
+        });
+        Ok(())
+    });
+    unpacked.map_err(thrown)?;
+    with_call(id, |call| call.reader = reader)?;
+    Ok(Page {
+        pieces: pieces.into_iter().collect::<napi::Result<_>>()?,
+        records: records.into_iter().collect::<napi::Result<_>>()?,
+        outcome: json(&page.outcome),
+        is_last: page.is_last,
+    })
+}
+
+/// Stops the work of a call, if it is still under way, and forgets it.
+#[napi]
+pub fn end(id: u32) {
+    drop(CALLS.with_borrow_mut(|calls| calls.by_id.remove(&id)));
+}
+
+fn register(call: Call) -> u32 {
+    CALLS.with_borrow_mut(|calls| {
+        calls.last_id = calls.last_id.wrapping_add(1);
+        calls.by_id.insert(calls.last_id, call);
+        calls.last_id
+    })
+}
+
+fn with_call<T>(id: u32, work: impl FnOnce(&mut Call) -> T) -> napi::Result<T> {
+    CALLS.with_borrow_mut(|calls| calls.by_id.get_mut(&id).map(work)).ok_or_else(no_such_call)
+}
+
+fn no_such_call() -> napi::Error {
+    napi::Error::from_reason("the call has ended")
 }
 
 fn parse<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).map_err(|error| Error::new(Code::InvalidArgument, format!("Invalid argument: {error}")))
-}
-
-fn strings(answer: Result<Answer>) -> napi::Result<Vec<String>> {
-    let Answer { outcome, mut pieces } = answer.map_err(thrown)?;
-    pieces.push(json(&outcome));
-    Ok(pieces)
 }
 
 #[allow(clippy::needless_pass_by_value, reason = "made for `map_err`")]

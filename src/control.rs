@@ -1,32 +1,51 @@
 //! The deadline and the stop switch of one call.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crate::error::Halt;
 
-#[derive(Default)]
+const NEVER: u64 = u64::MAX;
+
 pub struct Control {
-    deadline: Option<Instant>,
+    started: Instant,
+    /// In nanoseconds from `started`.
+    deadline: AtomicU64,
     stopped: AtomicBool,
+}
+
+impl Default for Control {
+    fn default() -> Self {
+        Self::new(f64::INFINITY)
+    }
 }
 
 impl Control {
     /// The clock starts now. A time-out too long to represent is none.
     pub fn new(timeout_ms: f64) -> Self {
-        let timeout = Duration::try_from_secs_f64(timeout_ms / 1000.0).ok();
-        Self { deadline: timeout.and_then(|timeout| Instant::now().checked_add(timeout)), ..Self::default() }
+        let timeout = Duration::try_from_secs_f64(timeout_ms / 1000.0).map_or(NEVER, nanoseconds);
+        Self { started: Instant::now(), deadline: timeout.into(), stopped: false.into() }
     }
 
     pub fn stop(&self) {
         self.stopped.store(true, Relaxed);
     }
 
+    /// Moves the deadline on, for time that is not the call's own.
+    pub fn extend(&self, time: Duration) {
+        self.deadline.store(self.deadline.load(Relaxed).saturating_add(nanoseconds(time)), Relaxed);
+    }
+
     pub fn is_over(&self) -> bool {
-        self.stopped.load(Relaxed) || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        let deadline = self.deadline.load(Relaxed);
+        self.stopped.load(Relaxed) || (deadline != NEVER && nanoseconds(self.started.elapsed()) >= deadline)
     }
 
     pub fn check(&self) -> Result<(), Halt> {
         if self.is_over() { Err(Halt::Stopped) } else { Ok(()) }
     }
+}
+
+fn nanoseconds(time: Duration) -> u64 {
+    time.as_nanos().try_into().unwrap_or(NEVER)
 }

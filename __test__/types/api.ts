@@ -14,6 +14,7 @@ declare function is<Expected>(): <Actual>(
 
 using workspace = new Workspace('.', { deny: secretFiles, cache: 'watch' })
 is<Promise<GrepResult>>()(workspace.grep(/a/i, { context: 2, signal: AbortSignal.timeout(1) }))
+is<AsyncIterable<GrepResult>>()(workspace.grepPages('a'))
 is<Match[]>()(workspace.grepSync(['a', 'b'] as const).matches)
 is<string[]>()((await workspace.grepFiles('a')).files)
 is<{ path: string; count: number }[]>()(workspace.grepCountsSync('a').counts)

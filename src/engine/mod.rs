@@ -15,7 +15,7 @@ use crate::ignore::IgnoreSettings;
 use crate::pool;
 use crate::query::{Goal, Operation, Query, Request};
 use crate::sandbox::Root;
-use crate::search::{self, Answer, Context, Deliver};
+use crate::search::{self, Answer, Context, Prepared, Search};
 use background::Foreground;
 
 #[derive(Default, Deserialize)]
@@ -34,13 +34,6 @@ pub struct Engine {
     cache: Cache,
 }
 
-/// A call whose arguments have been checked.
-enum Prepared {
-    Search(Box<Context>),
-    /// There is nothing to walk.
-    Answered(Answer),
-}
-
 impl Engine {
     pub fn new(settings: &Settings) -> Result<Self> {
         let root = Arc::new(Root::new(&settings.root, &settings.deny)?);
@@ -55,34 +48,28 @@ impl Engine {
     /// Searches on the calling thread.
     pub fn search(&self, request: &Request, control: Arc<Control>) -> Result<Answer> {
         let _foreground = Foreground::begin();
-        catching(|| match self.prepare(request, control)? {
-            Prepared::Search(context) => search::run_here(*context),
-            Prepared::Answered(answer) => Ok(answer),
-        })
+        let search = Search::new(Arc::clone(&control));
+        catching(|| search.run_here(self.prepare(request, control)))
     }
 
     /// Searches on the pool, where the patterns are compiled too.
-    pub fn start(self: &Arc<Self>, request: Request, control: Arc<Control>, deliver: Deliver) {
+    pub fn start(self: &Arc<Self>, request: Request, control: Arc<Control>) -> Result<Arc<Search>> {
         if !pool::has_thread() {
-            return deliver(Err(Error::new(Code::Internal, "The system refused to start a thread")));
+            return Err(Error::new(Code::Internal, "The system refused to start a thread"));
         }
-        let engine = Arc::clone(self);
-        pool::admit(Arc::clone(&control), move |admission| {
-            let foreground = Foreground::begin();
-            let deliver: Deliver = Box::new(move |answer| {
-                drop((admission, foreground));
-                deliver(answer);
-            });
-            match catching(|| engine.prepare(&request, control)) {
-                Ok(Prepared::Search(context)) => search::run_on_pool(*context, deliver),
-                Ok(Prepared::Answered(answer)) => deliver(Ok(answer)),
-                Err(error) => deliver(Err(error)),
-            }
+        let search = Search::new(Arc::clone(&control));
+        let (engine, started) = (Arc::clone(self), Arc::clone(&search));
+        pool::admit(move |admission| {
+            let held = Box::new((admission, Foreground::begin()));
+            started.run_on_pool(catching(|| engine.prepare(&request, control)), held);
         });
+        Ok(search)
     }
 
     fn prepare(&self, request: &Request, control: Arc<Control>) -> Result<Prepared> {
-        let operation = Operation::new(request)?;
+        let Some(operation) = Operation::new(request, &control)?.filter(|_| !control.is_over()) else {
+            return Ok(Prepared::Ended);
+        };
         let Some(sandbox) = self.root.open()? else { return Ok(Prepared::Answered(Answer::unreadable_root())) };
         if request.goal == Goal::Check {
             return search::check_paths(&sandbox, &request.path).map(Prepared::Answered);

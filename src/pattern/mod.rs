@@ -74,6 +74,7 @@ pub struct Matcher {
 
 impl Matcher {
     /// Compiles without a deadline.
+    #[cfg(any(test, not(feature = "node")))]
     pub fn new(patterns: &[String], options: Options) -> Result<Self> {
         Ok(Self::compile(patterns, options, &Control::default())?.expect("nothing can end this call"))
     }

@@ -3,12 +3,12 @@
 #[cfg(unix)]
 mod unix;
 #[cfg(unix)]
-pub use unix::{Dir, has_vanished, is_out_of_handles, keeps_stamps, os_name, user};
+pub use unix::{Dir, handle_limit, has_vanished, is_out_of_handles, keeps_stamps, os_name, user};
 
 #[cfg(windows)]
 mod windows;
 #[cfg(windows)]
-pub use windows::{Dir, has_vanished, is_out_of_handles, keeps_stamps, os_name, user};
+pub use windows::{Dir, handle_limit, has_vanished, is_out_of_handles, keeps_stamps, os_name, user};
 
 #[cfg_attr(target_os = "linux", path = "inotify.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "no_notifier.rs")]

@@ -133,6 +133,12 @@ pub fn keeps_stamps(handle: &impl AsFd) -> bool {
     fs::fstatfs(handle).is_ok_and(|system| system.f_fstypename.map(i8::cast_unsigned).starts_with(b"apfs\0"))
 }
 
+/// How many files the process may have open.
+pub fn handle_limit() -> usize {
+    let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile).current;
+    limit.and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX)
+}
+
 pub fn user() -> u32 {
     rustix::process::geteuid().as_raw()
 }

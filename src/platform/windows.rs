@@ -84,6 +84,11 @@ pub fn keeps_stamps(_: &File) -> bool {
     false
 }
 
+/// How many files the process may have open.
+pub fn handle_limit() -> usize {
+    1 << 24
+}
+
 /// Nothing is cached here, so users need not be told apart.
 pub fn user() -> u32 {
     0

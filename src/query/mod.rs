@@ -11,6 +11,7 @@ mod tests;
 mod types;
 
 use crate::error::Result;
+use crate::limits;
 use crate::sandbox::Sandbox;
 pub use operation::{Grep, Operation, Reading, Report, Shape};
 pub use request::{Goal, Request, Sort};
@@ -22,8 +23,24 @@ pub struct Query {
     pub operation: Operation,
     pub format: Format,
     pub sort: Sort,
+    pub paging: Paging,
+}
+
+/// Which entries of the result the call wants, and in what portions.
+#[derive(Clone, Copy)]
+pub struct Paging {
     pub offset: usize,
     pub limit: usize,
+    /// As one page after another, with no limit on their sum.
+    pub streamed: bool,
+    /// The limit otherwise.
+    pub max_bytes: usize,
+}
+
+impl Default for Paging {
+    fn default() -> Self {
+        Self { offset: 0, limit: usize::MAX, streamed: false, max_bytes: limits::RESULT_BYTES }
+    }
 }
 
 /// Which of the entries that are normally left out the call sees.
@@ -36,10 +53,13 @@ pub struct Visibility {
 }
 
 /// How entries are written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
-    /// For JavaScript to turn into objects.
-    Data,
+    /// Paths and counts.
+    #[default]
+    Json,
+    /// Matches.
+    Records,
     /// The course's lines of text.
     Lines,
 }
@@ -55,10 +75,18 @@ impl Query {
                 links: request.follow_symlinks,
             },
             operation,
-            format: if request.course { Format::Lines } else { Format::Data },
+            format: match request.goal {
+                _ if request.course => Format::Lines,
+                Goal::Matches => Format::Records,
+                _ => Format::Json,
+            },
             sort: request.sort,
-            offset: request.offset,
-            limit: request.limit.unwrap_or(usize::MAX),
+            paging: Paging {
+                offset: request.offset,
+                limit: request.limit.unwrap_or(usize::MAX),
+                streamed: request.streamed,
+                max_bytes: request.max_bytes.unwrap_or(usize::MAX).min(limits::RESULT_BYTES),
+            },
         })
     }
 }

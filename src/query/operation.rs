@@ -3,6 +3,7 @@
 use encoding_rs::{Encoding, UTF_8};
 
 use super::request::{Goal, Request};
+use crate::control::Control;
 use crate::error::{Code, Error, Result, quote};
 use crate::pattern::{self, Matcher};
 
@@ -21,6 +22,10 @@ pub struct Grep {
     pub multiline: bool,
     pub invert: bool,
     pub include_binary: bool,
+    /// Each match is a hit of its own, without the rest of its line.
+    pub only_matching: bool,
+    /// The device and the inode of the file that the results are written to. Searching it might never end.
+    pub own_output: Option<(u64, u64)>,
     /// A file is finished after this many hits.
     pub max_per_file: usize,
 }
@@ -55,36 +60,59 @@ pub struct Shape {
     pub after: usize,
     /// In UTF-16 units.
     pub max_line_length: usize,
+    /// The same for all the lines of a multiline match together.
+    pub max_entry_length: usize,
 }
 
 impl Operation {
-    pub fn new(request: &Request) -> Result<Self> {
+    /// `None` if the call ends before its patterns are compiled.
+    pub fn new(request: &Request, control: &Control) -> Result<Option<Self>> {
+        let max_entry_length = request.max_entry_length.unwrap_or(usize::MAX);
         let max_line_length = request.max_line_length.unwrap_or(usize::MAX);
         let report = match request.goal {
-            Goal::Paths | Goal::Check => return Ok(Self::List),
-            Goal::Warm => return Ok(Self::Index),
+            Goal::Paths | Goal::Check => return Ok(Some(Self::List)),
+            Goal::Warm => return Ok(Some(Self::Index)),
             Goal::Matches if request.course => Report::Lines,
-            Goal::Matches => Report::Matches(Shape { before: request.before, after: request.after, max_line_length }),
+            Goal::Matches => Report::Matches(Shape {
+                before: request.before,
+                after: request.after,
+                max_line_length,
+                max_entry_length,
+            }),
             Goal::Files => Report::Files,
             Goal::Counts => Report::Counts,
         };
-        Ok(Self::Grep(Box::new(Grep::new(request, report)?)))
+        Ok(Grep::new(request, report, control)?.map(|grep| Self::Grep(Box::new(grep))))
     }
 }
 
 impl Grep {
-    fn new(request: &Request, report: Report) -> Result<Self> {
-        let &Request { syntax, ignore_case, whole, multiline, course, invert, include_binary, .. } = request;
+    fn new(request: &Request, report: Report, control: &Control) -> Result<Option<Self>> {
+        let &Request { syntax, ignore_case, whole, multiline, course, invert, include_binary, only_matching, .. } =
+            request;
         let options = pattern::Options { syntax, ignore_case, whole, multiline, allow_newline: course };
-        let matcher = Matcher::new(&request.patterns, options).map_err(|error| error.about("pattern"))?;
+        let matcher = Matcher::compile(&request.patterns, options, control).map_err(|error| error.about("pattern"))?;
+        let Some(matcher) = matcher else { return Ok(None) };
         let reading = Reading {
             verbatim: course,
             encoding: request.encoding.as_deref().map_or(Ok(UTF_8), encoding)?,
-            clean_all: multiline || !matcher.takes_raw_text(),
+            clean_all: multiline || only_matching || !matcher.takes_raw_text(),
             whole: multiline,
         };
         let max_per_file = if report == Report::Files { 1 } else { request.max_per_file.unwrap_or(usize::MAX) };
-        Ok(Self { matcher, reading, report, multiline, invert, include_binary, max_per_file })
+        let own_output =
+            request.own_output.as_ref().and_then(|(device, inode)| device.parse().ok().zip(inode.parse().ok()));
+        Ok(Some(Self {
+            matcher,
+            reading,
+            report,
+            multiline,
+            invert,
+            include_binary,
+            only_matching,
+            own_output,
+            max_per_file,
+        }))
     }
 }
 

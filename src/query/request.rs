@@ -72,4 +72,11 @@ pub struct Request {
     pub after: usize,
     pub max_per_file: Option<usize>,
     pub max_line_length: Option<usize>,
+    pub streamed: bool,
+
+    // `src/js/core/internal.ts` describes these.
+    pub max_bytes: Option<usize>,
+    pub max_entry_length: Option<usize>,
+    pub only_matching: bool,
+    pub own_output: Option<(String, String)>,
 }

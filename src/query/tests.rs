@@ -3,6 +3,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::control::Control;
 use crate::error::{Code, Error};
 use crate::sandbox::Root;
 use crate::test_tree::TestTree;
@@ -10,7 +11,7 @@ use crate::test_tree::TestTree;
 fn query(request: Value) -> Result<Query> {
     let (tree, request) = (TestTree::of_hits("src/a.ts"), serde_json::from_value(request).unwrap());
     let sandbox = Arc::new(Root::new(tree.root(), &[])?).open()?.unwrap();
-    Query::new(&request, Operation::new(&request)?, &sandbox)
+    Query::new(&request, Operation::new(&request, &Control::default())?.unwrap(), &sandbox)
 }
 
 fn fault(request: Value) -> (Code, &'static str) {

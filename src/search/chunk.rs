@@ -13,13 +13,23 @@ pub struct Chunk {
 }
 
 pub enum Event {
-    /// The next `length` of the chunk's bytes. `weight` is what the entry counts toward the limit on a result.
+    /// The next `length` of the chunk's bytes.
     Entry {
         length: usize,
-        weight: usize,
+        size: Size,
     },
+    /// This many entries that lie before the offset.
+    Unrendered(usize),
     Searched(FileCount),
     Skipped(Box<(String, Reason)>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Size {
+    /// What the entry counts toward the limit on a result.
+    pub weight: usize,
+    /// What it will take of JavaScript's heap, about.
+    pub heap: usize,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -46,11 +56,11 @@ impl Chunk {
         self.events.append(&mut other.events);
     }
 
-    /// `write` renders the entry, and returns its weight.
-    pub fn entry(&mut self, write: impl FnOnce(&mut Vec<u8>) -> usize) {
+    /// `write` renders the entry, and returns its size.
+    pub fn entry(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Size) {
         let start = self.bytes.len();
-        let weight = write(&mut self.bytes);
-        self.events.push(Event::Entry { length: self.bytes.len() - start, weight });
+        let size = write(&mut self.bytes);
+        self.events.push(Event::Entry { length: self.bytes.len() - start, size });
     }
 
     pub fn searched(&mut self, more: FileCount) {
@@ -60,6 +70,13 @@ impl Chunk {
                 count.binary += more.binary;
             }
             _ => self.events.push(Event::Searched(more)),
+        }
+    }
+
+    pub fn unrendered(&mut self, more: usize) {
+        match self.events.last_mut() {
+            Some(Event::Unrendered(count)) => *count += more,
+            _ => self.events.push(Event::Unrendered(more)),
         }
     }
 

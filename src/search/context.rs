@@ -1,6 +1,7 @@
 //! What all the tasks of one search share.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use encoding_rs::UTF_8;
 
@@ -17,6 +18,8 @@ pub struct Context {
     pub ignore: Arc<IgnoreSettings>,
     /// Absent if the call reads everything.
     pub cache: Option<Session>,
+    /// How many entries still lie before the offset, as of the last chunk that reached the page.
+    pub to_skip: AtomicUsize,
 }
 
 impl Context {
@@ -28,7 +31,7 @@ impl Context {
         cache: Cache,
     ) -> Self {
         let cache = cache.begin(&sandbox, purpose(&query.operation));
-        Self { query, sandbox, control, ignore, cache }
+        Self { to_skip: query.paging.offset.into(), query, sandbox, control, ignore, cache }
     }
 
     #[inline]

@@ -4,7 +4,10 @@
 //! - `scan` searches those files, or `index` gives them filters.
 //! - `render` writes what they find into chunks.
 //! - `order` keeps tasks and chunks in place, and `page` takes the chunks from its front.
+//!
+//! `run` shares that list between threads, and hands each `Answer` to its reader.
 
+mod answer;
 mod chunk;
 mod context;
 mod index;
@@ -12,6 +15,8 @@ mod listed;
 mod order;
 mod output;
 mod page;
+mod print;
+mod record;
 mod render;
 mod run;
 mod scan;
@@ -26,10 +31,12 @@ use crate::error::Result;
 use crate::platform::Kind;
 use crate::query::Format;
 use crate::sandbox::Sandbox;
+pub use answer::Answer;
+#[cfg(all(feature = "node", not(test)))]
+pub use answer::Reader;
 pub use context::Context;
 pub use index::build_filter;
-pub use page::Answer;
-pub use run::{Deliver, run_here, run_on_pool};
+pub use run::{Prepared, Search};
 
 /// Checks paths as a search would, and lists each as results spell it.
 pub fn check_paths(sandbox: &Sandbox, paths: &[String]) -> Result<Answer> {
@@ -37,9 +44,9 @@ pub fn check_paths(sandbox: &Sandbox, paths: &[String]) -> Result<Answer> {
     for path in paths {
         let names = sandbox.check_path(path)?;
         let is_directory = !names.is_empty() && sandbox.find(&names).is_ok_and(|target| target.kind == Kind::Dir);
-        render::path(&mut chunk, Format::Data, [b"", names.join("/").as_bytes()], is_directory);
+        render::path(&mut chunk, Format::Json, [b"", names.join("/").as_bytes()], is_directory);
     }
-    let mut page = page::Page::new(0, usize::MAX);
-    page.commit(chunk);
+    let mut page = page::Page::default();
+    page.commit(chunk, |_| {});
     Ok(page.finish(false))
 }

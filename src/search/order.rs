@@ -8,6 +8,8 @@ use super::task::Task;
 
 /// With this much rendered behind an unfinished task, only the first task may start.
 const MAX_BYTES_AHEAD: usize = 4 << 20;
+/// What a counted file weighs there. `take` has to step over each of them.
+const COUNTED_BYTES: usize = MAX_BYTES_AHEAD / 256;
 const END: usize = usize::MAX;
 
 pub struct Order {
@@ -37,12 +39,17 @@ impl Order {
         self.waiting > 0 && self.bytes_ahead <= MAX_BYTES_AHEAD
     }
 
-    pub fn take(&mut self) -> Option<(Ticket, Task)> {
+    /// Short of the offset, a counted file must wait until it is first: only then is its place in the result known.
+    pub fn take(&mut self, is_past_offset: bool) -> Option<(Ticket, Task)> {
         let mut at = self.first;
         while at != END && (at == self.first || self.has_spare_work()) {
             match self.slots[at].0.take() {
+                counted @ Some(Item::Waiting(Task::Counted(..))) if at != self.first && !is_past_offset => {
+                    self.slots[at].0 = counted;
+                }
                 Some(Item::Waiting(task)) => {
                     self.waiting -= 1;
+                    self.bytes_ahead -= weight(&task);
                     return Some((Ticket(at), task));
                 }
                 Some(Item::Done(mut done)) => {
@@ -76,7 +83,10 @@ impl Order {
         for (index, item) in items.enumerate().rev() {
             match &item {
                 Item::Done(done) => self.bytes_ahead += done.chunk.bytes.len(),
-                Item::Waiting(_) => self.waiting += 1,
+                Item::Waiting(task) => {
+                    self.waiting += 1;
+                    self.bytes_ahead += weight(task);
+                }
             }
             let slot = if index == 0 { at } else { self.free.pop().unwrap_or(self.slots.len()) };
             if slot == self.slots.len() {
@@ -96,6 +106,10 @@ impl Order {
     }
 }
 
+fn weight(task: &Task) -> usize {
+    if matches!(task, Task::Counted(..)) { COUNTED_BYTES } else { 0 }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -109,7 +123,7 @@ mod tests {
     /// An order of `count` waiting tasks.
     fn waiting(count: usize) -> Order {
         let mut order = Order::new(Task::Start);
-        let (ticket, _) = order.take().unwrap();
+        let (ticket, _) = order.take(true).unwrap();
         order.fill(ticket, (0..count).map(|_| Item::Waiting(Task::Start)));
         order
     }
@@ -121,7 +135,7 @@ mod tests {
     #[test]
     fn a_result_waits_for_the_tasks_before_it() {
         let mut order = waiting(2);
-        let [first, second] = [(); 2].map(|()| order.take().unwrap().0);
+        let [first, second] = [(); 2].map(|()| order.take(true).unwrap().0);
         order.fill(second, [done("b")].into_iter());
         assert_eq!(finished(&mut order), "");
         order.fill(first, [done("a")].into_iter());
@@ -132,18 +146,18 @@ mod tests {
     #[test]
     fn a_subtask_comes_before_its_parents_neighbour() {
         let mut order = waiting(2);
-        let (ticket, _) = order.take().unwrap();
+        let (ticket, _) = order.take(true).unwrap();
         order.fill(ticket, [done("a"), Item::Waiting(Task::Sort(Vec::new()))].into_iter());
-        assert!(matches!(order.take(), Some((_, Task::Sort(_)))));
+        assert!(matches!(order.take(true), Some((_, Task::Sort(_)))));
     }
 
     #[test]
     fn workers_stop_when_they_are_far_ahead_of_the_first_task() {
         let mut order = waiting(3);
-        let [first, second] = [(); 2].map(|()| order.take().unwrap().0);
+        let [first, second] = [(); 2].map(|()| order.take(true).unwrap().0);
         order.fill(second, [done(&"x".repeat(MAX_BYTES_AHEAD + 1))].into_iter());
-        assert!(order.take().is_none());
+        assert!(order.take(true).is_none());
         order.fill(first, [Item::Waiting(Task::Start)].into_iter());
-        assert!(order.take().is_some(), "the first task may always start");
+        assert!(order.take(true).is_some(), "the first task may always start");
     }
 }

@@ -1,129 +1,135 @@
-//! Takes chunks in result order, and keeps the entries of the requested page.
+//! Takes chunks in result order, and keeps the entries of the requested page. A stream gets one page after another.
 
-use serde::Serialize;
+use super::answer::{Answer, Outcome, Piece};
+use super::chunk::{Chunk, Event, Size};
+use super::record::Match;
+use crate::query::{Format, Paging, Query};
 
-use super::chunk::{Chunk, Event};
-use crate::error::Reason;
-use crate::limits;
-use crate::text::compare_paths;
-
-/// A result crosses into JavaScript in pieces of about this size. Each is freed once it is copied, so a large
-/// result is never held twice.
-const PIECE_BYTES: usize = 1 << 20;
+/// Small enough that what JavaScript makes of a piece is short-lived garbage, and that a cut loses little.
+const PIECE_BYTES: usize = 128 * 1024;
+const STREAMED_WEIGHT: usize = 1 << 20;
+/// Keeps the objects of one page of a stream to a few milliseconds of the event loop.
+const STREAMED_HEAP: usize = 3 << 20;
 
 #[derive(Default)]
 pub struct Page {
+    paging: Paging,
+    format: Format,
     to_skip: usize,
-    limit: usize,
+    /// On this page and those before it.
     taken: usize,
     weight: usize,
-    pieces: Vec<Vec<u8>>,
+    heap: usize,
+    pieces: Vec<Piece>,
     outcome: Outcome,
 }
 
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Outcome {
-    pub truncated: bool,
-    pub timed_out: bool,
-    pub skipped: Vec<Skipped>,
-    pub skipped_count: usize,
-    pub files_searched: usize,
-    pub binary_files: usize,
-}
-
-#[derive(Serialize)]
-pub struct Skipped {
-    pub path: String,
-    pub reason: Reason,
-}
-
-pub struct Answer {
-    pub outcome: Outcome,
-    /// Whole entries, with a separator between them but none at the end of a piece.
-    pub pieces: Vec<String>,
-}
-
-impl Answer {
-    pub fn unreadable_root() -> Self {
-        let mut page = Page::default();
-        page.skip(".".to_owned(), Reason::Unreadable);
-        page.finish(false)
-    }
-}
-
 impl Page {
-    pub fn new(offset: usize, limit: usize) -> Self {
-        Self { to_skip: offset, limit, ..Self::default() }
+    pub fn new(query: &Query) -> Self {
+        Self::of(query.paging, query.format)
     }
 
+    pub fn of(paging: Paging, format: Format) -> Self {
+        Self { paging, format, to_skip: paging.offset, ..Self::default() }
+    }
+
+    /// The search need go no further.
     pub fn is_full(&self) -> bool {
         self.outcome.truncated
     }
 
-    /// Stops at the first entry that the page has no room for.
-    pub fn commit(&mut self, chunk: Chunk) {
+    /// How many entries still lie before the offset.
+    pub fn to_skip(&self) -> usize {
+        self.to_skip
+    }
+
+    /// Stops at the first entry that there is no room for. `send` gets each page of a stream but the last.
+    pub fn commit(&mut self, chunk: Chunk, mut send: impl FnMut(Answer)) {
         let mut bytes = chunk.bytes.as_slice();
         for event in chunk.events {
             match event {
                 _ if self.is_full() => return,
-                Event::Entry { length, weight } => self.take(bytes.split_off(..length).unwrap_or_default(), weight),
+                Event::Entry { length, size } => {
+                    self.take(bytes.split_off(..length).unwrap_or_default(), size, &mut send);
+                }
+                Event::Unrendered(count) => self.to_skip -= count,
                 Event::Searched(count) => {
                     self.outcome.files_searched += count.text;
                     self.outcome.binary_files += count.binary;
                 }
-                Event::Skipped(skipped) => self.skip(skipped.0, skipped.1),
+                Event::Skipped(skipped) => self.outcome.skip(skipped.0, skipped.1),
             }
         }
     }
 
-    fn take(&mut self, entry: &[u8], weight: usize) {
+    fn take(&mut self, entry: &[u8], size: Size, send: &mut impl FnMut(Answer)) {
+        let exceeds = |most_weight, most_heap| {
+            !self.pieces.is_empty() && (self.weight + size.weight > most_weight || self.heap + size.heap > most_heap)
+        };
         if self.to_skip > 0 {
             self.to_skip -= 1;
-            return;
-        }
-        self.weight += weight;
-        if self.taken == self.limit || (self.taken > 0 && self.weight > limits::RESULT_BYTES) {
+        } else if self.taken == self.paging.limit
+            || (!self.paging.streamed && exceeds(self.paging.max_bytes, usize::MAX))
+        {
             self.outcome.truncated = true;
-            return;
-        }
-        self.taken += 1;
-        match self.pieces.last_mut() {
-            Some(piece) if piece.len() + entry.len() <= PIECE_BYTES => piece.extend_from_slice(entry),
-            Some(_) => {
-                let mut piece = Vec::with_capacity(PIECE_BYTES.max(entry.len()));
-                piece.extend_from_slice(entry);
-                self.pieces.push(piece);
+        } else {
+            if self.paging.streamed && exceeds(STREAMED_WEIGHT, STREAMED_HEAP) {
+                send(self.turn_page(entry));
             }
-            None => self.pieces.push(entry.to_vec()),
+            self.append(entry, size);
         }
     }
 
-    fn skip(&mut self, path: String, reason: Reason) {
-        let skipped = &mut self.outcome.skipped;
-        // A search in order of time meets them out of path order.
-        let place = skipped.partition_point(|other| compare_paths(&other.path, &path).is_le());
-        skipped.insert(place, Skipped { path, reason });
-        skipped.truncate(limits::SKIPPED_LISTED);
-        self.outcome.skipped_count += 1;
+    fn append(&mut self, entry: &[u8], size: Size) {
+        if self.pieces.last().is_none_or(|piece| piece.bytes.len() + entry.len() > PIECE_BYTES) {
+            // Most results are small, so only the first piece grows step by step.
+            let capacity = if self.pieces.is_empty() { 0 } else { PIECE_BYTES };
+            self.pieces.push(Piece { bytes: Vec::with_capacity(capacity), ..Piece::default() });
+        }
+        let piece = self.pieces.last_mut().expect("one was just pushed");
+        piece.bytes.extend_from_slice(entry);
+        piece.entries += 1;
+        piece.heap += size.heap;
+        self.taken += 1;
+        self.weight += size.weight;
+        self.heap += size.heap;
+    }
+
+    /// Ends a page of a stream ahead of `next_entry`.
+    fn turn_page(&mut self, next_entry: &[u8]) -> Answer {
+        let next_match = (self.format == Format::Records).then(|| Match::peek(next_entry)).flatten();
+        (self.weight, self.heap) = (0, 0);
+        Answer {
+            outcome: Outcome { truncated: true, end_offset: self.paging.offset + self.taken, ..self.outcome.clone() },
+            format: self.format,
+            pieces: std::mem::take(&mut self.pieces),
+            is_last: false,
+            next_match: next_match.map(|(path, line)| (path.to_vec(), line)),
+        }
     }
 
     pub fn finish(self, work_left: bool) -> Answer {
-        let pieces = self.pieces.into_iter().map(|mut piece| {
-            piece.pop();
-            String::from_utf8(piece).expect("entries are rendered from valid text")
-        });
-        Answer {
-            pieces: pieces.collect(),
-            outcome: Outcome { timed_out: work_left && !self.outcome.truncated, ..self.outcome },
-        }
+        let (timed_out, end_offset) = (work_left && !self.outcome.truncated, self.paging.offset + self.taken);
+        let outcome = Outcome { timed_out, end_offset, ..self.outcome };
+        Answer { outcome, format: self.format, pieces: self.pieces, is_last: true, next_match: None }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::error::Reason;
+    use crate::limits;
+    use crate::search::answer::Reader;
     use crate::search::chunk::FileCount;
+
+    fn page(offset: usize, limit: usize) -> Page {
+        Page::of(Paging { offset, limit, ..Paging::default() }, Format::Json)
+    }
+
+    fn text(answer: &Answer) -> String {
+        answer.pieces.iter().map(|piece| str::from_utf8(&piece.bytes).unwrap()).collect()
+    }
 
     /// One file for each letter, with that letter as its entry.
     fn page_of(letters: &str, weight: usize, mut page: Page) -> Answer {
@@ -132,38 +138,45 @@ mod tests {
             chunk.searched(FileCount { text: 1, binary: 0 });
             chunk.entry(|out| {
                 out.extend([letter, b',']);
-                weight
+                Size { weight, heap: weight }
             });
         }
-        page.commit(chunk);
+        page.commit(chunk, |_| unreachable!());
         page.finish(false)
     }
 
     #[test]
     fn offset_and_limit_slice_the_entries() {
-        assert_eq!(page_of("abcde", 1, Page::new(1, 2)).pieces, ["b,c"]);
+        assert_eq!(text(&page_of("abcde", 1, page(1, 2))), "b,c,");
     }
 
     #[test]
     fn a_page_is_truncated_only_if_another_entry_exists() {
-        assert_eq!(["ab", "abc"].map(|letters| page_of(letters, 1, Page::new(0, 2)).outcome.truncated), [false, true]);
+        assert_eq!(["ab", "abc"].map(|letters| page_of(letters, 1, page(0, 2)).outcome.truncated), [false, true]);
     }
 
     #[test]
     fn files_are_counted_up_to_the_entry_that_did_not_fit() {
-        assert_eq!(page_of("abcde", 1, Page::new(0, 2)).outcome.files_searched, 3);
+        assert_eq!(page_of("abcde", 1, page(0, 2)).outcome.files_searched, 3);
     }
 
     #[test]
     fn the_first_entry_is_kept_whatever_it_weighs() {
-        let answer = page_of("ab", limits::RESULT_BYTES + 1, Page::new(0, usize::MAX));
-        assert_eq!((answer.pieces.concat().as_str(), answer.outcome.truncated), ("a", true));
+        let answer = page_of("ab", limits::RESULT_BYTES + 1, page(0, usize::MAX));
+        assert_eq!((text(&answer).as_str(), answer.outcome.truncated), ("a,", true));
+    }
+
+    #[test]
+    fn a_page_that_the_heap_cannot_hold_is_cut_and_says_where_to_go_on() {
+        let mut answer = page_of(&"a".repeat(PIECE_BYTES), 1, page(0, usize::MAX));
+        answer.fit(PIECE_BYTES - 1, &mut Reader::default());
+        assert_eq!((answer.outcome.truncated, answer.outcome.end_offset), (true, PIECE_BYTES / 2));
     }
 
     #[test]
     fn the_first_hundred_skipped_paths_are_listed_in_order() {
         let mut page = Page::default();
-        (0..150).rev().for_each(|number| page.skip(format!("{number:03}"), Reason::Unreadable));
+        (0..150).rev().for_each(|number| page.outcome.skip(format!("{number:03}"), Reason::Unreadable));
         let Outcome { skipped, skipped_count, .. } = page.finish(false).outcome;
         assert_eq!((skipped.len(), skipped[99].path.as_str(), skipped_count), (100, "099", 150));
     }

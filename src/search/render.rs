@@ -1,62 +1,46 @@
-//! Writes entries into a chunk. Each ends in a separator: "," after JSON, and "\n" after the course's text.
-
-use std::borrow::Cow;
+//! Writes entries into a chunk, and says how large each is. Matches are records. Other entries end in a separator:
+//! "," after JSON, and "\n" after the course's text.
 
 use serde::Serialize;
 
-use super::chunk::Chunk;
+use super::chunk::{Chunk, Size};
+use super::record::{Match, Text};
 use crate::query::Format;
 
-/// What a JavaScript object or array counts toward the limit on a result, at least. Without it, millions of tiny
-/// entries would fit the limit and exhaust the host's heap.
+/// What a JavaScript object or array counts toward the limit on a result, at least.
 const OBJECT_WEIGHT: usize = 8;
 
-/// As the JavaScript type of this name.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Match<'a> {
-    pub path: &'a str,
-    pub line: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub end_line: Option<u64>,
-    pub column: usize,
-    pub text: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub clipped: Option<Clipped>,
-    pub ranges: Vec<[usize; 2]>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub before: Option<Vec<Line<'a>>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub after: Option<Vec<Line<'a>>>,
-}
-
-#[derive(Serialize)]
-pub struct Line<'a> {
-    #[serde(rename = "line")]
-    pub number: u64,
-    pub text: Cow<'a, str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub clipped: Option<Clipped>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Clipped {
-    pub start: usize,
-    pub line_length: usize,
-}
+// What things take in V8's heap, with pointers of 8 bytes.
+const STRING_BYTES: usize = 24;
+const ARRAY_BYTES: usize = 56;
+const MATCH_BYTES: usize = 96 + ARRAY_BYTES;
+const RANGE_BYTES: usize = 72;
+const LINE_BYTES: usize = 56;
+/// A result's text crosses in pieces, which V8 joins into a second copy that may have two bytes to a character.
+const TEXT_COPIES: usize = 3;
 
 pub fn matched(chunk: &mut Chunk, entry: &Match) {
-    let context = || entry.before.iter().chain(&entry.after).flatten();
-    let printed = |line: u64, text: &str| entry.path.len() + line.ilog10() as usize + 4 + text.len();
-    let size = printed(entry.line, entry.text) + context().map(|line| printed(line.number, &line.text)).sum::<usize>();
-    let objects = 2 + entry.ranges.len() + context().count();
+    let prefix = |line: u64| entry.path.len() + line.ilog10() as usize + 4;
+    let first = entry.line - entry.before.len() as u64;
+    let after = entry.line + entry.further_lines as u64 + 1;
+    let context = (first..).zip(&entry.before).chain((after..).zip(&entry.after));
+    let (mut printed, mut objects) = (prefix(entry.line) + entry.text.bytes.len(), 2 + entry.ranges.len());
+    let mut heap = MATCH_BYTES + string_bytes(&entry.text) + RANGE_BYTES * entry.ranges.len();
+    heap += usize::from(entry.has_context) * 2 * ARRAY_BYTES + TEXT_COPIES * prefix(after) * entry.further_lines;
+    for (line, text) in context {
+        printed += prefix(line) + text.bytes.len();
+        objects += 1;
+        heap += LINE_BYTES + string_bytes(text);
+    }
     chunk.entry(|out| {
-        let start = out.len();
-        write_json(out, entry);
-        out.push(b',');
-        size.max(OBJECT_WEIGHT * objects).max((out.len() - 1 - start) / 4)
+        entry.write(out);
+        Size { weight: printed.max(OBJECT_WEIGHT * objects), heap: heap + TEXT_COPIES * printed }
     });
+}
+
+fn string_bytes(text: &Text) -> usize {
+    let clipped = if text.clipped.is_some() { LINE_BYTES } else { 0 };
+    STRING_BYTES + clipped + text.bytes.len() * if text.bytes.is_ascii() { 1 } else { 2 }
 }
 
 /// `path:line:text`
@@ -69,7 +53,7 @@ pub fn plain_line(chunk: &mut Chunk, path: &str, line: u64, text: &[u8]) {
         out.push(b':');
         out.extend_from_slice(text);
         out.push(b'\n');
-        out.len() - start
+        Size { weight: out.len() - start, heap: 2 * (out.len() - start) }
     });
 }
 
@@ -82,7 +66,7 @@ pub fn count(chunk: &mut Chunk, path: &str, count: usize) {
     chunk.entry(|out| {
         write_json(out, &Count { path, count });
         out.push(b',');
-        path.len() + OBJECT_WEIGHT
+        Size { weight: path.len() + OBJECT_WEIGHT, heap: LINE_BYTES + path_heap(path.len()) }
     });
 }
 
@@ -105,8 +89,13 @@ pub fn path(chunk: &mut Chunk, format: Format, [directory, name]: [&[u8]; 2], is
             write_json(out, &String::from_utf8_lossy(&parts.concat()));
         }
         out.push(separator);
-        out.len() - start
+        Size { weight: out.len() - start, heap: path_heap(out.len() - start) }
     });
+}
+
+/// Its JSON, its string with its place in an array, and its part of the text.
+fn path_heap(length: usize) -> usize {
+    2 * STRING_BYTES + (2 + TEXT_COPIES) * length
 }
 
 fn write_json(out: &mut Vec<u8>, value: &impl Serialize) {

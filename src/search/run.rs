@@ -1,16 +1,22 @@
-//! One search in progress, shared by the threads that work on it.
+//! One search in progress, shared by its caller and the threads that work on it.
+//!
+//! A streamed search parks while a page waits for its reader: no thread works on it, and its clock stands still.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
+use super::answer::Answer;
 use super::context::Context;
 use super::order::Order;
 use super::output::Output;
-use super::page::{Answer, Page};
+use super::page::Page;
 use super::sort::Dated;
 use super::task::Task;
+use crate::control::Control;
 use crate::error::{Error, Result, catching};
 use crate::pool;
 use crate::sandbox::Opener;
@@ -19,10 +25,22 @@ use crate::sandbox::Opener;
 const SOLO: Duration = Duration::from_micros(100);
 /// How long a pool thread stays with one search while others wait.
 const TURN: Duration = Duration::from_millis(2);
+/// How often a synchronous caller that waits for its helpers looks at the deadline.
+const PATIENCE: Duration = Duration::from_millis(5);
 
 pub type Deliver = Box<dyn FnOnce(Result<Answer>) + Send>;
 
-struct Search {
+/// A call whose arguments have been checked.
+pub enum Prepared {
+    Search(Box<Context>),
+    /// There is nothing to walk.
+    Answered(Answer),
+    /// It ended before it began.
+    Ended,
+}
+
+pub struct Search {
+    control: Arc<Control>,
     state: Mutex<State>,
     /// Wakes the calling thread of a synchronous search.
     changed: Condvar,
@@ -30,75 +48,133 @@ struct Search {
 }
 
 struct State {
-    /// Gone once the search has ended, so that a helper who comes late holds no handle open.
+    /// Absent before the search begins, and once it has finished.
     context: Option<Arc<Context>>,
     order: Order,
     page: Page,
     /// The entries of a search in order of time, until the walk has found them all.
     dated: Vec<Dated>,
     failure: Option<Error>,
+    /// Tasks under way.
     running: usize,
     /// Threads at work here or on their way.
     workers: usize,
-    /// Absent if the calling thread waits for the answer.
-    deliver: Option<Deliver>,
-}
-
-/// Searches on the calling thread, with help from the pool if it takes a while.
-pub fn run_here(context: Context) -> Result<Answer> {
-    Search::new(context, Task::Start, None).run()
-}
-
-/// Starts a search on the pool thread that calls this.
-pub fn run_on_pool(context: Context, deliver: Deliver) {
-    Search::new(context, Task::Start, Some(deliver)).help();
+    /// The time that pool threads have spent here.
+    served: Duration,
+    /// The caller's rights, which are given up when the search first parks, or finishes.
+    held: Option<Box<dyn Send>>,
+    parked_at: Option<Instant>,
+    is_finished: bool,
+    is_supervised: bool,
+    /// The pages that the reader has yet to ask for.
+    ready: VecDeque<Result<Answer>>,
+    reader: Option<Deliver>,
 }
 
 impl Search {
-    fn new(context: Context, first: Task, deliver: Option<Deliver>) -> Arc<Self> {
-        let (order, page) = (Order::new(first), Page::new(context.query.offset, context.query.limit));
+    /// It can be read from, and run out of time, before it has begun.
+    pub fn new(control: Arc<Control>) -> Arc<Self> {
         let state = State {
-            context: Some(Arc::new(context)),
-            order,
-            page,
+            context: None,
+            order: Order::new(Task::Start),
+            page: Page::default(),
             dated: Vec::new(),
             failure: None,
             running: 0,
             workers: 1,
-            deliver,
+            served: Duration::ZERO,
+            held: None,
+            parked_at: None,
+            is_finished: false,
+            is_supervised: false,
+            ready: VecDeque::new(),
+            reader: None,
         };
-        Arc::new(Self { state: Mutex::new(state), changed: Condvar::new(), started: Instant::now() })
+        Arc::new(Self { control, state: Mutex::new(state), changed: Condvar::new(), started: Instant::now() })
     }
 
-    /// The part of the calling thread.
-    fn run(self: Arc<Self>) -> Result<Answer> {
+    /// Searches on the calling thread, with help from the pool if it takes a while.
+    pub fn run_here(self: Arc<Self>, prepared: Result<Prepared>) -> Result<Answer> {
         let mut state = self.state.lock();
-        loop {
+        state.begin(prepared);
+        while !state.is_finished {
             self.work(&mut state, false);
-            if state.running == 0 {
-                return state.finish();
+            if state.running == 0 || self.control.is_over() {
+                state.finish();
+            } else {
+                self.changed.wait_for(&mut state, PATIENCE);
             }
-            self.changed.wait(&mut state);
         }
+        state.ready.pop_back().expect("a search that has finished has its last page")
+    }
+
+    /// Begins the search on the pool thread that calls this.
+    pub fn run_on_pool(self: Arc<Self>, prepared: Result<Prepared>, held: Box<dyn Send>) {
+        let mut state = self.state.lock();
+        if !state.is_finished {
+            state.held = Some(held);
+            state.begin(prepared);
+            drop(state);
+            self.take_turn();
+        }
+    }
+
+    /// Asks for the next page. It comes by the deadline, even if the threads that work on it are stuck.
+    pub fn next_page(self: &Arc<Self>, deliver: Deliver) {
+        let mut state = self.state.lock();
+        state.reader = Some(deliver);
+        state.hand_over();
+        if state.ready.is_empty()
+            && let Some(parked_at) = state.parked_at.take()
+        {
+            self.control.extend(parked_at.elapsed());
+            state.workers += 1;
+            self.ask_for_turn(state.served);
+        }
+        if state.reader.is_some() && !std::mem::replace(&mut state.is_supervised, true) {
+            let search = Arc::downgrade(self);
+            pool::supervise(move || search.upgrade().is_some_and(|search| search.finish_if_over()));
+        }
+    }
+
+    pub fn stop(&self) {
+        self.control.stop();
+    }
+
+    /// Returns whether the reader is still waiting.
+    fn finish_if_over(&self) -> bool {
+        let mut state = self.state.lock();
+        if state.reader.is_some() && self.control.is_over() {
+            // Closing a file can block too, so that is left to the pool.
+            let files = (state.context.take(), std::mem::replace(&mut state.order, Order::new(Task::Unfinished)));
+            state.finish();
+            pool::spawn(Duration::ZERO, move || drop(files));
+        }
+        state.is_supervised = state.reader.is_some();
+        state.is_supervised
+    }
+
+    fn ask_for_turn(self: &Arc<Self>, served: Duration) {
+        let search = Arc::clone(self);
+        pool::spawn(served, move || search.take_turn());
     }
 
     /// One turn of a pool thread.
-    fn help(self: Arc<Self>) {
+    fn take_turn(self: Arc<Self>) {
         let mut state = self.state.lock();
         if self.work(&mut state, true) {
-            drop(state);
-            pool::spawn(move || self.help());
-            return;
+            return self.ask_for_turn(state.served);
         }
         state.workers -= 1;
-        if state.running == 0 {
-            self.changed.notify_one();
-            if let Some(deliver) = state.deliver.take() {
-                let answer = catching(|| state.finish());
-                drop(state);
-                deliver(answer);
-            }
+        if state.running > 0 || state.parked_at.is_some() {
+            return;
         }
+        if state.ready.is_empty() || state.order.is_empty() || self.control.is_over() {
+            state.finish();
+        } else {
+            (state.parked_at, state.held) = (Some(Instant::now()), None);
+        }
+        self.changed.notify_one();
     }
 
     /// Runs tasks until none can start. With `takes_turns`, returns true if it left off for another search.
@@ -107,33 +183,36 @@ impl Search {
         let mut opener = Opener::new(&context.sandbox);
         let mut output = Output::default();
         let mut turn_began = Instant::now();
-        while let Some((ticket, task)) = (!context.control.is_over()).then(|| state.order.take()).flatten() {
+        while state.ready.is_empty() && !self.control.is_over() {
+            let is_past_offset = state.page.to_skip() == 0;
+            let Some((ticket, task)) = state.order.take(is_past_offset) else { break };
             state.running += 1;
-            let recruit = self.share_work(state);
-            let (result, turn_over) = MutexGuard::unlocked(state, || {
+            let (recruit, served) = (self.share_work(state), state.served);
+            let (result, turn_time) = MutexGuard::unlocked(state, || {
                 if recruit {
-                    let search = Arc::clone(self);
-                    pool::spawn(move || search.help());
+                    self.ask_for_turn(served);
                 }
                 let result = catching(|| {
                     task.run(&context, &mut opener, &mut output);
                     Ok(())
                 });
-                let is_due = takes_turns && turn_began.elapsed() > TURN;
-                if is_due {
-                    turn_began = Instant::now();
-                }
-                (result, is_due && pool::is_contended())
+                (result, turn_began.elapsed())
             });
             state.running -= 1;
+            if state.is_finished {
+                break;
+            }
             state.order.fill(ticket, output.drain());
             state.failure = state.failure.take().or(result.err());
-            if state.failure.is_some() || state.commit() {
-                context.control.stop();
+            if state.failure.is_some() || state.commit(&context) {
+                self.control.stop();
             }
-            if turn_over {
-                self.changed.notify_one();
-                return true;
+            if takes_turns && turn_time > TURN {
+                (state.served, turn_began) = (state.served + turn_time, Instant::now());
+                if pool::is_contended() {
+                    self.changed.notify_one();
+                    return true;
+                }
             }
         }
         false
@@ -152,58 +231,58 @@ impl Search {
 }
 
 impl State {
-    /// Moves finished chunks to the page, and returns whether that is full.
-    fn commit(&mut self) -> bool {
+    fn begin(&mut self, prepared: Result<Prepared>) {
+        match prepared {
+            Ok(Prepared::Search(context)) => {
+                self.page = Page::new(&context.query);
+                self.context = Some(context.into());
+            }
+            Ok(Prepared::Answered(answer)) => self.finish_with(Ok(answer)),
+            Ok(Prepared::Ended) => self.finish(),
+            Err(error) => self.finish_with(Err(error)),
+        }
+    }
+
+    /// Moves finished chunks to the page, and returns whether the search has all that it wants.
+    fn commit(&mut self, context: &Context) -> bool {
         while let Some(mut done) = (!self.page.is_full()).then(|| self.order.pop_done()).flatten() {
-            self.page.commit(done.chunk);
+            self.page.commit(done.chunk, |full| self.ready.push_back(Ok(full)));
             self.dated.append(&mut done.dated);
         }
         if self.order.is_empty() && !self.dated.is_empty() {
             self.order = Order::new(Task::Sort(std::mem::take(&mut self.dated)));
         }
+        if context.query.paging.offset > 0 {
+            context.to_skip.store(self.page.to_skip(), Relaxed);
+        }
+        self.hand_over();
         self.page.is_full()
     }
 
-    fn finish(&mut self) -> Result<Answer> {
-        self.context = None;
-        let work_left = !std::mem::replace(&mut self.order, Order::new(Task::Unfinished)).is_empty();
-        let answer = std::mem::take(&mut self.page).finish(work_left);
-        self.failure.take().map_or(Ok(answer), Err)
+    fn finish(&mut self) {
+        if !self.is_finished {
+            let work_left = !std::mem::replace(&mut self.order, Order::new(Task::Unfinished)).is_empty();
+            let answer = std::mem::take(&mut self.page).finish(work_left);
+            let failure = self.failure.take();
+            self.finish_with(failure.map_or(Ok(answer), Err));
+        }
+    }
+
+    fn finish_with(&mut self, last: Result<Answer>) {
+        (self.is_finished, self.context, self.held) = (true, None, None);
+        self.ready.push_back(last);
+        self.hand_over();
+    }
+
+    fn hand_over(&mut self) {
+        if let Some(deliver) = self.reader.take_if(|_| !self.ready.is_empty())
+            && let Some(page) = self.ready.pop_front()
+        {
+            deliver(page);
+        }
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::cache::Screening;
-    use crate::error::Code;
-    use crate::search::listed::{ListedDir, Selected};
-    use crate::search::testing::context;
-    use crate::test_tree::TestTree;
-
-    /// Names an entry that its listing does not have.
-    fn faulty_task() -> Task {
-        let dir = Arc::new(ListedDir { path: Vec::new(), linked: None, listing: Arc::default(), cached: None });
-        let screening = Screening::MayMatch;
-        Task::Read(vec![Selected { dir, index: 1, linked: None, is_directory: false, is_path: false, screening }])
-    }
-
-    #[test]
-    fn a_panic_is_an_internal_error_and_the_next_call_works() {
-        let tree = TestTree::of_hits("file");
-        let query = || context(&tree, serde_json::json!({ "patterns": ["hit"] }));
-        let here = |first| Search::new(query(), first, None).run();
-        let on_pool = |first| {
-            let (sender, answer) = std::sync::mpsc::channel();
-            let search = Search::new(query(), first, Some(Box::new(move |answer| _ = sender.send(answer))));
-            pool::spawn(move || search.help());
-            answer.recv_timeout(Duration::from_secs(30)).unwrap()
-        };
-        // More panics than the pool has threads.
-        for run in [&here as &dyn Fn(Task) -> _, &on_pool].repeat(*pool::THREADS + 1) {
-            let error = run(faulty_task()).err().unwrap();
-            assert!(error.code == Code::Internal && error.message.contains("index out of bounds"), "{error:?}");
-            assert_eq!(run(Task::Start).unwrap().pieces.len(), 1);
-        }
-    }
-}
+#[path = "run_tests.rs"]
+mod tests;

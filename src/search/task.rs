@@ -21,6 +21,8 @@ pub enum Task {
     /// Files to open, in order.
     Read(Vec<Selected>),
     Resume(Box<PausedScan>),
+    /// A file with this many hits, which were only counted because they may lie before the offset.
+    Counted(Box<Selected>, usize),
     /// Everything that a search in order of time selected, once the walk is over.
     Sort(Vec<Dated>),
     /// Stands for work that the end of the search cut short, so that nothing after it is committed.
@@ -34,8 +36,11 @@ impl Task {
             (Self::Start, _) => Visit::root(context).run(context, opener, output),
             (Self::Visit(visit), _) => visit.run(context, opener, output),
             (Self::Read(files), _) => read(files, context, opener, output),
-            (Self::Resume(scan), Operation::Grep(grep)) => scan.resume(grep, &context.control, pause_time(), output),
-            (Self::Resume(_), _) => unreachable!("only a grep scans files"),
+            (Self::Resume(scan), Operation::Grep(grep)) => scan.resume(grep, context, pause_time(), output),
+            (Self::Counted(file, hits), Operation::Grep(grep)) => {
+                scan::settle_counted(*file, hits, grep, context, opener, pause_time(), output);
+            }
+            (Self::Resume(_) | Self::Counted(..), _) => unreachable!("only a grep scans files"),
             (Self::Sort(entries), _) => sort::newest_first(entries).for_each(|entry| emit(entry, context, output)),
             (Self::Unfinished, _) => output.push(Self::Unfinished),
         }

@@ -186,9 +186,15 @@ impl Window {
 
     /// The bounds of the line that holds `at`, without its newline.
     pub fn line_around(&self, at: usize) -> Range<usize> {
-        let (before, after) = self.text().split_at(at);
-        memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1)
-            ..at + memchr::memchr(b'\n', after).unwrap_or(after.len())
+        self.line_ending_at(at).start..self.line_starting_at(at).end
+    }
+
+    pub fn line_starting_at(&self, start: usize) -> Range<usize> {
+        start..memchr::memchr(b'\n', &self.text()[start..]).map_or(self.end, |length| start + length)
+    }
+
+    pub fn line_ending_at(&self, end: usize) -> Range<usize> {
+        memchr::memrchr(b'\n', &self.text()[..end]).map_or(0, |newline| newline + 1)..end
     }
 
     /// Lines as patterns and results see them: valid UTF-8, without the "\r" of a CRLF.

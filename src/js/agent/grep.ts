@@ -1,5 +1,6 @@
-import { narrowed } from '../core/budget.js'
+import { narrowed, withinBudget } from '../core/budget.js'
 import { formatCounts, formatMatches, plural, type Printer, visible } from '../core/format.js'
+import { withExtras } from '../core/internal.js'
 import type { GrepCountsResult, GrepOptions, GrepOutcome, Match } from '../index.js'
 import { type Call, pathsOf } from './call.js'
 import { filtersOf, nearMisses, repairing, type Search, unseenFiles } from './grep-assist.js'
@@ -132,16 +133,20 @@ async function findMatches(
   { offset, limit, maxLines }: Slice,
 ): Promise<Found> {
   const side = (lines = input.context ?? 0): number => (input.only_matching ? 0 : Math.min(lines, maxLines))
-  const shape = { offset, limit, before: side(input.before_context), after: side(input.after_context) }
-  // Clipping a line around its first match would lose the later ones.
-  const maxLineLength = input.only_matching ? Infinity : 500
-  const [outcome, search] = await repairing(call, input.pattern, options, (tried) =>
-    call.workspace.grep(tried.pattern, { ...tried.options, ...shape, maxLineLength }),
+  const shape = {
+    offset,
+    limit,
+    before: side(input.before_context),
+    after: side(input.after_context),
+    maxLineLength: 500,
+  }
+  const extras = { ...withinBudget(call.maxChars), onlyMatching: input.only_matching }
+  const [outcome, search] = await repairing(call, input.pattern, withExtras(options, extras), (tried) =>
+    call.workspace.grep(tried.pattern, { ...tried.options, ...shape }),
   )
   const print: Printer = (path, line, mark, text) =>
     `${visible(path)}${mark}${input.line_numbers === false ? '' : line + mark}${text}`
-  const format = (matches: Match[]): string =>
-    formatMatches(input.only_matching ? matches.flatMap((match) => partsOf(match, maxLines)) : matches, print)
+  const format = (matches: Match[]): string => formatMatches(matches, print)
   const listing: Found['listing'] = {
     count: outcome.matches.length,
     truncated: outcome.truncated,
@@ -152,17 +157,6 @@ async function findMatches(
     advise: async (next) => (next !== undefined && call.assist ? unseenFiles(call, search, next) : []),
   }
   return { search, outcome, listing }
-}
-
-/** Each range of a match as a match of its own, up to one more than can be shown. */
-function partsOf(match: Match, most: number): Match[] {
-  const filled = match.ranges.filter(([start, end]) => end > start).slice(0, most + 1)
-  return (filled.length > 0 ? filled : [[0, 0]]).map(([start, end]) => {
-    const line = match.line + (match.endLine ? match.text.slice(0, start).split('\n').length - 1 : 0)
-    const text = match.text.slice(start, end)
-    const part: Match = { path: match.path, line, column: 1, text, ranges: [] }
-    return text.includes('\n') ? { ...part, endLine: line + text.split('\n').length - 1 } : narrowed(part, 500)
-  })
 }
 
 function totalOf({ counts, complete }: GrepCountsResult): string {

@@ -6,10 +6,14 @@ import type { GrepCountsResult, Line, Match } from '../index.js'
 export interface Style {
   paths(paths: string[]): string
   counts(counts: GrepCountsResult['counts']): string
-  matches(matches: Match[]): string
+  matches(matches: Match[], from: number, to: number): string
 }
 
-export const plain: Style = { paths: (paths) => paths.join('\n'), counts: formatCounts, matches: formatMatches }
+export const plain: Style = {
+  paths: (paths) => paths.join('\n'),
+  counts: formatCounts,
+  matches: (matches, from, to) => formatMatches(matches, undefined, from, to),
+}
 
 type Paint = (code: string, text: string) => string
 
@@ -32,7 +36,7 @@ function shown(paint: Paint): Style {
   return {
     paths: (paths) => paths.map(path).join('\n'),
     counts: (counts) => formatCounts(counts.map((entry) => ({ ...entry, path: path(entry.path) }))),
-    matches: (matches) => formatMatches(matches.map(highlighted), print),
+    matches: (matches, from, to) => formatMatches(matches.map(highlighted), print, from, to),
   }
 }
 

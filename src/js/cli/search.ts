@@ -1,11 +1,13 @@
 // The grep and glob commands.
 
-import { once } from 'node:events'
-import { formatGaps } from '../core/format.js'
-import type { GrepOptions, GrepOutcome, Outcome, SearchOptions, Workspace } from '../index.js'
+import { engineOf } from '../core/internal.js'
+import { grepRequest } from '../core/request.js'
+import { countsResult, filesResult } from '../core/results.js'
+import type { GrepCountsResult, GrepOptions, Match, SearchOptions } from '../index.js'
 import { parse, wholeNumber } from './arguments.js'
-import { plain, type Style, styleFor } from './print.js'
-import { type Scope, scopesOf } from './scopes.js'
+import { type Style, styleFor } from './print.js'
+import { scopesOf } from './scopes.js'
+import { type Kind, show } from './show.js'
 
 const sharedFlags = {
   'ignore-case': { type: 'boolean', short: 'i' },
@@ -35,15 +37,6 @@ const grepFlags = {
 } as const
 
 type SharedValues = NonNullable<ReturnType<typeof parse<typeof sharedFlags>>>['values']
-type Entry = string | { path: string }
-
-/** One kind of result: `key` names its entries. */
-interface Kind<Key extends string, Item extends Entry> {
-  key: Key
-  search(workspace: Workspace, options: SearchOptions): Promise<Outcome & Record<Key, Item[]>>
-  format(style: Style, entries: Item[]): string
-  hasContext?: boolean
-}
 
 export async function glob(args: string[]): Promise<number> {
   const parsed = parse(args, sharedFlags)
@@ -51,9 +44,9 @@ export async function glob(args: string[]): Promise<number> {
   const [pattern, ...paths] = parsed.positionals
   if (pattern === undefined || paths.length > 1)
     throw new Error('glob takes a PATTERN and one PATH at most; quote the pattern')
-  return show(parsed.values, paths, {
+  return run(parsed.values, paths, {
     key: 'paths',
-    search: (workspace, options) => workspace.glob(pattern, options),
+    pages: (workspace, options) => workspace.globPages(pattern, options),
     format: pathsIn,
   })
 }
@@ -76,100 +69,43 @@ export async function grep(args: string[]): Promise<number> {
     maxLineLength: Infinity,
   } satisfies GrepOptions
   if (values['files-with-matches']) {
-    return show(values, paths, {
+    return run(values, paths, {
       key: 'files',
-      search: (workspace, options) => workspace.grepFiles(pattern, { ...own, ...options }),
+      pages: (workspace, options) =>
+        engineOf(workspace).pages(() => grepRequest('files', pattern, { ...own, ...options }), filesResult),
       format: pathsIn,
     })
   }
   if (values.count) {
-    return show(values, paths, {
+    return run(values, paths, {
       key: 'counts',
-      search: (workspace, options) => workspace.grepCounts(pattern, { ...own, ...options }),
-      format: (style, counts: Parameters<Style['counts']>[0]) => style.counts(counts),
+      pages: (workspace, options) =>
+        engineOf(workspace).pages(() => grepRequest('counts', pattern, { ...own, ...options }), countsResult),
+      format: (style, counts: GrepCountsResult['counts'], from, to) => style.counts(counts.slice(from, to)),
     })
   }
-  return show(values, paths, {
+  return run(values, paths, {
     key: 'matches',
-    search: (workspace, options) => workspace.grep(pattern, { ...own, ...options }),
-    format: (style, matches: Parameters<Style['matches']>[0]) => style.matches(matches),
-    hasContext: Boolean(own.before || own.after),
+    pages: (workspace, options) => workspace.grepPages(pattern, { ...own, ...options }),
+    format: (style, matches: Match[], from, to) => style.matches(matches, from, to),
   })
 }
 
-function pathsIn(style: Style, paths: string[]): string {
-  return style.paths(paths)
+function pathsIn(style: Style, paths: string[], from: number, to: number): string {
+  return style.paths(paths.slice(from, to))
 }
 
-const pathOf = (entry: Entry): string => (typeof entry === 'string' ? entry : entry.path)
-
-/** Prints every page of every scope, and returns the exit code. */
-async function show<Key extends string, Item extends Entry>(
+function run<Key extends string, Item extends string | { path: string }>(
   values: SharedValues,
   paths: string[],
   kind: Kind<Key, Item>,
 ): Promise<number> {
   const style = styleFor(values.color)
-  const options = {
+  const options: SearchOptions = {
     ignoreCase: values['ignore-case'],
     include: values.glob,
     type: values.type,
     includeIgnored: values['no-ignore'],
   }
-  const outcomes: Partial<GrepOutcome>[] = []
-  let held: Item[] = []
-  let printed = 0
-  for (const scope of scopesOf(paths, values.root)) {
-    for (let offset: number | undefined = 0; offset !== undefined;) {
-      const page: Outcome & Record<Key, Item[]> = await kind.search(scope.workspace, {
-        ...options,
-        path: scope.path,
-        offset,
-      })
-      held = held.concat(page[kind.key].map((entry) => respell(entry, scope)))
-      offset = page.nextOffset
-      // Each page counts from the start of the search, so the last one has the totals.
-      if (offset === undefined) outcomes.push({ ...page, skipped: page.skipped.map((entry) => respell(entry, scope)) })
-      if (values.json) continue
-      // Context merges within a file, so the last file waits for its next page.
-      const ready = held.splice(
-        0,
-        kind.hasContext && page.truncated
-          ? held.findIndex((entry) => pathOf(entry) === pathOf(held.at(-1)!))
-          : Infinity,
-      )
-      if (ready.length > 0) await write(`${printed > 0 && kind.hasContext ? '--\n' : ''}${kind.format(style, ready)}\n`)
-      printed += ready.length
-    }
-  }
-  const outcome = merge(outcomes)
-  if (values.json) await write(`${JSON.stringify({ text: kind.format(plain, held), [kind.key]: held, ...outcome })}\n`)
-  if (!outcome.complete) throw new Error(formatGaps(outcome, 100))
-  return printed + held.length > 0 ? 0 : 1
-}
-
-function respell<Item extends Entry>(entry: Item, { spell }: Scope): Item {
-  return (typeof entry === 'string' ? spell(entry) : { ...(entry as object), path: spell(entry.path) }) as Item
-}
-
-function merge(outcomes: Partial<GrepOutcome>[]): Omit<Outcome, 'text'> {
-  const sum = (key: 'skippedCount' | 'filesSearched' | 'binaryFiles'): number =>
-    outcomes.reduce((total, outcome) => total + outcome[key]!, 0)
-  const searched = 'filesSearched' in outcomes[0]! && {
-    filesSearched: sum('filesSearched'),
-    binaryFiles: sum('binaryFiles'),
-  }
-  const skipped = outcomes.flatMap((outcome) => outcome.skipped!).slice(0, 100)
-  return {
-    complete: skipped.length === 0,
-    truncated: false,
-    timedOut: false,
-    skipped,
-    skippedCount: sum('skippedCount'),
-    ...searched,
-  }
-}
-
-async function write(text: string): Promise<void> {
-  if (!process.stdout.write(text)) await once(process.stdout, 'drain')
+  return show(kind, scopesOf(paths, values.root), options, values.json ? 'json' : style)
 }

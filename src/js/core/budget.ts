@@ -1,6 +1,12 @@
 // Fits a page of entries into a size, for the adapters whose reader is a model.
 
+import type { Extras } from './internal.js'
 import type { Match } from './types.js'
+
+/** Keeps a search from making much more than a page of `chars` could show. Its entries repeat the context that they share. */
+export function withinBudget(chars: number): Extras {
+  return { maxBytes: 256 * chars, maxEntryLength: chars }
+}
 
 /** The largest count up to `most` that fits, or 0. Every count below one that fits must fit too. */
 export function mostThatFit(most: number, fits: (count: number) => boolean): number {

@@ -1,27 +1,14 @@
-// The JavaScript side of `src/binding.rs`: deadlines, aborts, closing and errors.
+// A root in the engine, and the calls that are under way there.
 
-import { onAbort } from './abort.js'
-import addon from './addon.cjs'
+import { type Answer, Call, takePage } from './call.js'
 import { SearchError } from './error.js'
-import { messageOf } from './format.js'
+import { native, type NativeEngine, translating } from './native.js'
 import { checkValue, text } from './options.js'
 import { encode, type Request, wellFormed } from './request.js'
-import type { GrepOutcome, WorkspaceOptions } from './types.js'
+import type { WorkspaceOptions } from './types.js'
 
-interface NativeEngine {
-  readonly root: string
-  cacheInfo(): string
-  search(request: string, timeoutMs: number): string[]
-  start(request: string, timeoutMs: number): { id: number; answer: Promise<string[]> }
-}
-
-const native = addon as { Engine: new (settings: string) => NativeEngine; cancel(id: number): void }
-
-export interface Answer {
-  /** Whole entries: JSON values joined by commas, or the course's lines. */
-  pieces: string[]
-  outcome: Omit<GrepOutcome, 'text' | 'complete' | 'nextOffset'>
-}
+/** Ends the search of a stream that was dropped part way. */
+const abandoned = new FinalizationRegistry<{ call?: Call }>(({ call }) => call?.end())
 
 export interface CacheInfo {
   mode: 'off' | 'stat' | 'watch'
@@ -33,8 +20,7 @@ export class Engine {
   readonly root: string
   readonly timeoutMs: number
   #native: NativeEngine | undefined
-  /** For each call under way, the function that ends it early. */
-  readonly #running = new Set<(reason: unknown) => void>()
+  readonly #running = new Set<Call>()
 
   /** `options` has been checked. */
   constructor(root: string, options: WorkspaceOptions) {
@@ -59,34 +45,57 @@ export class Engine {
 
   searchSync(request: Request): Answer {
     const engine = this.#ready(request.signal)
-    return answerOf(translating(() => engine.search(encode(request), request.timeoutMs ?? this.timeoutMs)))
+    const id = translating(() => engine.search(encode(request), request.timeoutMs ?? this.timeoutMs))
+    try {
+      return takePage(id)
+    } finally {
+      native.end(id)
+    }
   }
 
-  async search(request: Request): Promise<Answer> {
-    const { signal, timeoutMs = this.timeoutMs } = request
-    const engine = this.#ready(signal)
-    const { id, answer } = translating(() => engine.start(encode(request), timeoutMs))
-    let end!: (reason: unknown) => void
-    const settled = new Promise<string[]>((resolve, reject) => {
-      answer.then(resolve, (error) => reject(translate(error)))
-      end = (reason) => {
-        native.cancel(id)
-        reject(reason)
-      }
-    })
-    this.#running.add(end)
-    const unsubscribe = signal && onAbort(signal, () => end(signal.reason))
+  async search<Result>(request: Request, finish: (answer: Answer) => Result): Promise<Result> {
+    const call = this.#start(request)
     try {
-      return answerOf(await settled)
+      return await call.next(finish)
     } finally {
-      this.#running.delete(end)
-      unsubscribe?.()
+      call.end()
+    }
+  }
+
+  /** Each loop over it is a search of its own. `request` is asked for when the loop starts, so it may throw. */
+  pages<Result>(request: () => Request, finish: (answer: Answer) => Result): AsyncIterable<Result> {
+    return {
+      [Symbol.asyncIterator]: () => {
+        const owner = {}
+        const pages = this.#stream(request, finish, owner)
+        abandoned.register(pages, owner)
+        return pages
+      },
     }
   }
 
   close(): void {
     this.#native = undefined
-    for (const end of this.#running) end(closed())
+    for (const call of this.#running) call.fail(closed())
+  }
+
+  async *#stream<Result>(
+    request: () => Request,
+    finish: (answer: Answer) => Result,
+    owner: { call?: Call },
+  ): AsyncGenerator<Result> {
+    const call = (owner.call = this.#start({ ...request(), streamed: true }))
+    try {
+      while (!call.isDrained) yield await call.next(finish)
+    } finally {
+      call.end()
+    }
+  }
+
+  #start(request: Request): Call {
+    const engine = this.#ready(request.signal)
+    const id = translating(() => engine.start(encode(request), request.timeoutMs ?? this.timeoutMs))
+    return new Call(id, request.signal, this.#running)
   }
 
   #ready(signal?: AbortSignal): NativeEngine {
@@ -98,24 +107,4 @@ export class Engine {
 
 function closed(): SearchError {
   return new SearchError('CLOSED', 'The workspace is closed')
-}
-
-function answerOf(pieces: string[]): Answer {
-  return { outcome: JSON.parse(pieces.pop()!), pieces }
-}
-
-function translating<Value>(call: () => Value): Value {
-  try {
-    return call()
-  } catch (error) {
-    throw translate(error)
-  }
-}
-
-/** The engine's own errors carry JSON. Any other comes from Node-API, such as a string too long for V8. */
-function translate(error: unknown): SearchError {
-  const json = messageOf(error)
-  if (!json.startsWith('{"code"')) return new SearchError('INTERNAL', `Internal error in globgrep: ${json}`)
-  const { code, message, ...where } = JSON.parse(json)
-  return new SearchError(code, message, where)
 }

@@ -1,4 +1,4 @@
-// The one formatter: results as `rg --no-heading -n -H` prints them.
+// Results as `rg --no-heading -n -H` prints them, for adapters that change them first. The engine prints `text` itself.
 
 import type { GrepCountsResult, Line, Match, Outcome } from './types.js'
 
@@ -7,11 +7,16 @@ export type Printer = (path: string, line: number, mark: ':' | '-', text: string
 
 const numbered: Printer = (path, line, mark, text) => `${path}${mark}${line}${mark}${text}`
 
-/** Merges overlapping context, and puts "--" between the groups. */
-export function formatMatches(matches: readonly Match[], print: Printer = numbered): string {
+/** Merges overlapping context, and puts "--" between the groups. Only the matches from `from` up to `to` are shown. */
+export function formatMatches(
+  matches: readonly Match[],
+  print: Printer = numbered,
+  from: number = 0,
+  to: number = matches.length,
+): string {
   const lines: string[] = []
   let printed = 0
-  matches.forEach((match, index) => {
+  matches.slice(0, to).forEach((match, index) => {
     const { path, before, after } = match
     const continues = matches[index - 1]?.path === path
     if (!continues) printed = 0
@@ -32,6 +37,7 @@ export function formatMatches(matches: readonly Match[], print: Printer = number
       lines.push(print(path, line.line, '-', marked(line)))
       printed = line.line
     }
+    if (index < from) lines.length = 0
   })
   return lines.join('\n')
 }

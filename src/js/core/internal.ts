@@ -8,6 +8,26 @@ import type { Workspace } from './workspace.js'
 /** Registered, because each entry point is a bundle with its own copy of this module. */
 export const ENGINE: unique symbol = Symbol.for('globgrep.engine')
 
+/** The key under which an adapter adds `Extras` to the options of a call. */
+export const EXTRAS: unique symbol = Symbol.for('globgrep.extras')
+
+export interface Extras {
+  /** Lowers the limit on the size of the result. */
+  maxBytes?: number
+  /** As `maxLineLength`, for all the lines of a multiline match together. */
+  maxEntryLength?: number
+  /** Each match is an entry of its own, without the rest of its line. */
+  onlyMatching?: boolean
+  /** The device and the inode of a file to pass over, because the results are written to it. */
+  ownOutput?: [string, string]
+}
+
+export type WithExtras<Options> = Options & { [EXTRAS]?: Extras }
+
+export function withExtras<Options extends object>(options: WithExtras<Options>, extras: Extras): WithExtras<Options> {
+  return { ...options, [EXTRAS]: { ...options[EXTRAS], ...extras } }
+}
+
 export function engineOf(workspace: Workspace): Engine {
   return workspace[ENGINE]
 }
@@ -19,7 +39,7 @@ export async function pathError(
   signal?: AbortSignal,
 ): Promise<SearchError | undefined> {
   try {
-    await engineOf(workspace).search({ goal: 'check', patterns: [], path, signal })
+    await engineOf(workspace).search({ goal: 'check', patterns: [], path, signal }, () => {})
     return undefined
   } catch (error) {
     if (signal?.aborted) throw error

@@ -2,20 +2,26 @@
 
 import { isRegExp } from 'node:util/types'
 import { SearchError } from './error.js'
+import { EXTRAS, type Extras, type WithExtras } from './internal.js'
 import { checkOptions, checkValue, globRules, grepRules, someTexts } from './options.js'
 import type { GlobOptions, GrepOptions, OneOrMany, Pattern } from './types.js'
 
-export interface Request extends Omit<GrepOptions, 'context'>, GlobOptions {
+export interface Request extends Omit<GrepOptions, 'context'>, GlobOptions, Extras {
   goal: 'matches' | 'files' | 'counts' | 'paths' | 'warm' | 'check'
   patterns: OneOrMany
   /** The course's contract: files are read verbatim, and the result is plain text. */
   course?: boolean
   includeGit?: boolean
+  streamed?: boolean
 }
 
-export function grepRequest(goal: Request['goal'], pattern: Pattern, options: GrepOptions | undefined): Request {
+export function grepRequest(
+  goal: Request['goal'],
+  pattern: Pattern,
+  options: WithExtras<GrepOptions> | undefined,
+): Request {
   const { context = 0, ...checked } = checkOptions(options, grepRules)
-  const defaults = { includeHidden: true, before: context, after: context, maxLineLength: 10_000 }
+  const defaults = { includeHidden: true, before: context, after: context, maxLineLength: 10_000, ...options?.[EXTRAS] }
   if (!isRegExp(pattern)) {
     checkValue('pattern', pattern, someTexts)
     return { goal, patterns: pattern, ...defaults, ...checked }

@@ -2,6 +2,7 @@ import { Engine } from './engine.js'
 import { SearchError } from './error.js'
 import { formatGaps, messageOf } from './format.js'
 import { checkOptions, checkValue, text, toolsRules } from './options.js'
+import { joined } from './results.js'
 import type { Sandbox, ToolOutput, ToolsOptions } from './types.js'
 
 /** The course stage: synchronous, exact, errors as values. Can be subclassed. */
@@ -32,7 +33,7 @@ export class Tools {
     try {
       checkValue('pattern', pattern, text)
       checkValue('path', path, text)
-      const { pieces, outcome } = this.#engine.searchSync({
+      const { pieces, outcome, heapShare } = this.#engine.searchSync({
         goal,
         patterns: pattern,
         path: resolveIn(this.#sandbox, path),
@@ -43,18 +44,14 @@ export class Tools {
         includeGit: this.#seesAll,
         includeBinary: this.#seesAll,
       })
+      const limit = heapShare > 1 ? 'what the heap can hold' : '64 MiB'
       const cause =
-        `${outcome.truncated ? 'The result is over 64 MiB, and was cut there. ' : ''}${formatGaps(outcome)}`.trim()
+        `${outcome.truncated ? `The result is over ${limit}, and was cut there. ` : ''}${formatGaps(outcome)}`.trim()
       return cause ? { content: joined([cause, ...pieces]), isError: true } : { content: joined(pieces) }
     } catch (error) {
       return { content: messageOf(error), isError: true }
     }
   }
-}
-
-/** Unlike `join`, this does not copy a large result a second time. */
-function joined([first = '', ...others]: string[]): string {
-  return others.reduce((all, piece) => `${all}\n${piece}`, first)
 }
 
 function rootOf(sandbox: Sandbox): string {

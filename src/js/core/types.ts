@@ -20,7 +20,11 @@ export interface ToolsOptions extends WorkspaceOptions {
 export type Sandbox = string | { root: string } | { resolve(path: string): string | null | undefined }
 
 export interface WorkspaceOptions {
-  /** Paths that no call can see, in gitignore syntax, relative to the root, in any letter case. `!` makes an exception. */
+  /**
+   * Paths that no call can see, in gitignore syntax, relative to the root, in any letter case. A rule also hides what it
+   * names as a path (`./a`, or an absolute one in the root), with its braces expanded, or as plain text (`app/[id]/`).
+   * `!` makes an exception, and is read only as git reads it.
+   */
   deny?: readonly string[]
   /** Ignore-file names to read besides `.gitignore`, `.ignore` and `.rgignore`. They rank above those. */
   ignoreFiles?: readonly string[]
@@ -101,13 +105,13 @@ export interface GlobOptions extends SearchOptions {
   entries?: 'files' | 'directories' | 'all'
 }
 
-/** Results are plain data: they survive JSON.stringify and structuredClone. */
+/** Results are plain data: they survive spreading, JSON.stringify and structuredClone. */
 export interface Outcome {
   /** The page as ripgrep prints it, with no final newline: `path:line:text`, `path` or `path:count`. */
   text: string
   /** True unless the page was truncated, the deadline passed or something was skipped. */
   complete: boolean
-  /** At least one more entry exists after this page. */
+  /** At least one more entry exists after this page, which ended at `limit`, at 64 MiB or at what the heap can hold. */
   truncated: boolean
   /** The offset of the next page. Present only when truncated. */
   nextOffset?: number
@@ -132,6 +136,7 @@ export interface GrepOutcome extends Outcome {
 }
 
 export interface GrepResult extends GrepOutcome {
+  /** In a large result they are made when first read, so a caller who needs only `text` does not pay for them. */
   matches: Match[]
 }
 

@@ -1,6 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { type Answer, Engine } from './engine.js'
+import { Engine } from './engine.js'
 import { ENGINE } from './internal.js'
 import { checkOptions, warmRules, workspaceRules } from './options.js'
 import { globRequest, grepRequest, type Request } from './request.js'
@@ -16,8 +16,6 @@ import type {
   Pattern,
   WorkspaceOptions,
 } from './types.js'
-
-type Finish<Result> = (answer: Answer, request: Request) => Result
 
 /**
  * The full search API, confined to one directory. Constructing one reads no tree and starts no thread.
@@ -36,53 +34,62 @@ export class Workspace {
 
   /** The matching lines. */
   async grep(pattern: Pattern, options?: GrepOptions): Promise<GrepResult> {
-    return this.#run(grepRequest('matches', pattern, options), matchesResult)
+    return this.#engine.search(grepRequest('matches', pattern, options), matchesResult)
   }
 
   /** As `grep`, on the calling thread. */
   grepSync(pattern: Pattern, options?: GrepOptions): GrepResult {
-    return this.#runSync(grepRequest('matches', pattern, options), matchesResult)
+    return matchesResult(this.#engine.searchSync(grepRequest('matches', pattern, options)))
+  }
+
+  /**
+   * As `grep`, for a result of any size: one search, as consecutive pages of about 1 MiB at most. The search runs only a
+   * little ahead of the reader, and leaving the loop stops it. Time that the reader takes does not count toward the
+   * deadline. Each page but the last is `truncated`. The last, which may be empty, has the outcome of the whole.
+   */
+  grepPages(pattern: Pattern, options?: GrepOptions): AsyncIterable<GrepResult> {
+    return this.#engine.pages(() => grepRequest('matches', pattern, options), matchesResult)
   }
 
   /** The files with a match, as `rg -l`. Context and clipping options have no effect here or on counts. */
   async grepFiles(pattern: Pattern, options?: GrepOptions): Promise<GrepFilesResult> {
-    return this.#run(grepRequest('files', pattern, options), filesResult)
+    return this.#engine.search(grepRequest('files', pattern, options), filesResult)
   }
 
   /** As `grepFiles`, on the calling thread. */
   grepFilesSync(pattern: Pattern, options?: GrepOptions): GrepFilesResult {
-    return this.#runSync(grepRequest('files', pattern, options), filesResult)
+    return filesResult(this.#engine.searchSync(grepRequest('files', pattern, options)))
   }
 
   /** How many matches `grep` would give in each file that has any, as `rg -c`. */
   async grepCounts(pattern: Pattern, options?: GrepOptions): Promise<GrepCountsResult> {
-    return this.#run(grepRequest('counts', pattern, options), countsResult)
+    return this.#engine.search(grepRequest('counts', pattern, options), countsResult)
   }
 
   /** As `grepCounts`, on the calling thread. */
   grepCountsSync(pattern: Pattern, options?: GrepOptions): GrepCountsResult {
-    return this.#runSync(grepRequest('counts', pattern, options), countsResult)
+    return countsResult(this.#engine.searchSync(grepRequest('counts', pattern, options)))
   }
 
   /** The paths that match. Several patterns are alternatives; one that starts with "!" subtracts. */
   async glob(pattern: OneOrMany, options?: GlobOptions): Promise<GlobResult> {
-    return this.#run(globRequest(pattern, options), pathsResult)
+    return this.#engine.search(globRequest(pattern, options), pathsResult)
   }
 
   /** As `glob`, on the calling thread. */
   globSync(pattern: OneOrMany, options?: GlobOptions): GlobResult {
-    return this.#runSync(globRequest(pattern, options), pathsResult)
+    return pathsResult(this.#engine.searchSync(globRequest(pattern, options)))
+  }
+
+  /** As `glob`, in pages like those of `grepPages`. */
+  globPages(pattern: OneOrMany, options?: GlobOptions): AsyncIterable<GlobResult> {
+    return this.#engine.pages(() => globRequest(pattern, options), pathsResult)
   }
 
   /** Fills the cache now, for the files that a default grep would search. It has no deadline. */
   async warm(options?: { signal?: AbortSignal }): Promise<void> {
-    await this.#engine.search({
-      goal: 'warm',
-      patterns: [],
-      includeHidden: true,
-      timeoutMs: Infinity,
-      ...checkOptions(options, warmRules),
-    })
+    const request: Request = { goal: 'warm', patterns: [], includeHidden: true, timeoutMs: Infinity }
+    await this.#engine.search({ ...request, ...checkOptions(options, warmRules) }, () => {})
   }
 
   /** `mode` is the one in effect for this workspace, after any fallback. `files` counts those with a filter, however small. */
@@ -102,13 +109,5 @@ export class Workspace {
   /** @internal */
   get [ENGINE](): Engine {
     return this.#engine
-  }
-
-  async #run<Result>(request: Request, finish: Finish<Result>): Promise<Result> {
-    return finish(await this.#engine.search(request), request)
-  }
-
-  #runSync<Result>(request: Request, finish: Finish<Result>): Result {
-    return finish(this.#engine.searchSync(request), request)
   }
 }

@@ -1,7 +1,8 @@
 // Maps the two tools onto `Workspace`.
 
-import { mostThatFit, narrowed } from '../core/budget.js'
+import { mostThatFit, narrowed, withinBudget } from '../core/budget.js'
 import { formatGaps, marked } from '../core/format.js'
+import { withExtras } from '../core/internal.js'
 import type { GrepOptions, Line, Match, Outcome, SearchOptions } from '../index.js'
 import type { Arguments } from './parameters.js'
 import type { Place } from './policy.js'
@@ -66,7 +67,10 @@ export async function filesSearch(call: Call): Promise<object> {
       },
     )
   }
-  const result = await workspace.grep(patterns, { ...options, before: beforeContext, after: afterContext })
+  const result = await workspace.grep(
+    patterns,
+    withExtras({ ...options, before: beforeContext, after: afterContext }, withinBudget(call.maxOutputChars)),
+  )
   const lines = (name: string, some: Line[] = []): object =>
     some.length > 0 ? { [name]: some.map((line) => ({ line: line.line, text: marked(line) })) } : {}
   const entry = (match: Match): Line & { path: string } => {

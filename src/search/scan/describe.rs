@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::clip::clip;
+use super::clip::{clip, clip_as_one_line};
 use super::{Hit, Scan};
 use crate::error::{Halt, Reason};
 use crate::limits;
 use crate::query::Shape;
-use crate::search::render::{Line, Match};
+use crate::search::record::{Match, Text};
 use crate::text::utf16_len;
 
 impl Scan<'_> {
@@ -22,7 +22,11 @@ impl Scan<'_> {
         };
         let mut found = next(None)?;
         let first = found.clone().unwrap_or_default();
-        let (shown, clipped) = clip(text, first.start..first.end.min(text.len()), shape.max_line_length);
+        let focus = first.start..first.end.min(text.len());
+        let (shown, clipped) = match clip(text, focus.clone(), shape.max_line_length) {
+            (_, None) if text.len() > shape.max_entry_length => clip_as_one_line(text, focus, shape.max_entry_length),
+            part => part,
+        };
 
         let mut ranges = Vec::new();
         // The last byte offset that was converted, and its value in UTF-16 units from the start of `shown`.
@@ -44,47 +48,53 @@ impl Scan<'_> {
             found = next(Some(&range))?;
         }
 
-        let end_line = line + if self.grep.multiline { memchr::memchr_iter(b'\n', text).count() as u64 } else { 0 };
-        let has_context = shape.before > 0 || shape.after > 0;
-        let [before, after] =
-            if has_context { self.context(shape, &hit.lines, line..end_line)?.map(Some) } else { [None, None] };
+        let further_lines = if self.grep.multiline { memchr::memchr_iter(b'\n', text).count() } else { 0 };
+        let [before, after] = self.context(shape, &hit.lines)?;
         Ok(Match {
-            path: &self.at.path,
+            path: self.at.path.as_bytes(),
+            starts_file: self.at.hits == 0,
             line,
-            end_line: (end_line > line).then_some(end_line),
+            further_lines,
             column: utf16_len(&text[..first.start]) + 1,
-            text: str::from_utf8(&text[shown]).expect("lines are cleaned, and clipped between characters"),
-            clipped,
+            text: Text { bytes: text[shown].into(), clipped },
             ranges,
+            has_context: shape.before > 0 || shape.after > 0,
             before,
             after,
         })
     }
 
-    /// The lines before and after a hit, whose first and last numbers are the ends of `numbers`.
-    fn context(&self, shape: Shape, hit: &Range<usize>, numbers: Range<u64>) -> Result<[Vec<Line<'_>>; 2], Halt> {
+    /// The lines before and after a hit.
+    fn context(&self, shape: Shape, hit: &Range<usize>) -> Result<[Vec<Text<'_>>; 2], Halt> {
         let window = &self.at.window;
-        let previous = |line: &Range<usize>| (line.start > 0).then(|| window.line_around(line.start - 1));
+        let previous = |line: &Range<usize>| (line.start > 0).then(|| window.line_ending_at(line.start - 1));
         let following =
-            |line: &Range<usize>| (line.end + 1 < window.text().len()).then(|| window.line_around(line.end + 1));
+            |line: &Range<usize>| (line.end + 1 < window.text().len()).then(|| window.line_starting_at(line.end + 1));
         let mut count = 0;
-        let mut line = |(bounds, line): (Range<usize>, u64)| {
-            count += 1;
-            if count > limits::RANGES {
-                return Err(Halt::Skip(Reason::TooLarge));
+        let mut side = |step: &dyn Fn(&Range<usize>) -> Option<Range<usize>>, wanted: usize| {
+            let (mut lines, mut last) = (Vec::with_capacity(wanted.min(16)), hit.clone());
+            while let Some(bounds) = (lines.len() < wanted).then(|| step(&last)).flatten() {
+                count += 1;
+                if count > limits::RANGES {
+                    return Err(Halt::Skip(Reason::TooLarge));
+                }
+                if count % 1024 == 0 {
+                    self.control.check()?;
+                }
+                lines.push(clipped_line(window.line(bounds.clone()), shape.max_line_length));
+                last = bounds;
             }
-            let text = window.line(bounds);
-            let (shown, clipped) = clip(&text, 0..0, shape.max_line_length);
-            let text = match text {
-                Cow::Borrowed(text) => String::from_utf8_lossy(&text[shown]),
-                Cow::Owned(text) => String::from_utf8_lossy(&text[shown]).into_owned().into(),
-            };
-            Ok(Line { number: line, text, clipped })
+            Ok(lines)
         };
-        let before = std::iter::successors(previous(hit), previous).take(shape.before);
-        let mut before = before.zip((1..numbers.start).rev()).map(&mut line).collect::<Result<Vec<_>, _>>()?;
+        let mut before = side(&previous, shape.before)?;
         before.reverse();
-        let after = std::iter::successors(following(hit), following).take(shape.after);
-        Ok([before, after.zip(numbers.end + 1..).map(line).collect::<Result<_, _>>()?])
+        Ok([before, side(&following, shape.after)?])
+    }
+}
+
+fn clipped_line(line: Cow<[u8]>, most: usize) -> Text {
+    match clip(&line, 0..0, most) {
+        (_, None) => Text { bytes: line, clipped: None },
+        (shown, clipped) => Text { bytes: line[shown].to_vec().into(), clipped },
     }
 }

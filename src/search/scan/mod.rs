@@ -1,15 +1,20 @@
 //! Searches one file: finds each hit, by `lines` or in multiline mode by `blocks`, and has it described and rendered.
 //!
 //! A scan can pause, so one large file holds neither a thread nor unbounded output.
+//!
+//! Until the search has passed its offset, a scan cannot know whether its hits will be shown. So it only counts them,
+//! and the one file in which the page starts is read again.
 
 mod blocks;
 mod clip;
 mod describe;
 mod lines;
+mod parts;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use super::chunk::Chunk;
@@ -34,9 +39,19 @@ pub struct PausedScan {
     /// A place in the window, and the number of the line that starts there.
     counted: (usize, u64),
     hits: usize,
+    pass: Pass,
     blocks: blocks::Cursor,
+    parts: Option<parts::Cursor>,
     /// The file's path, from the first entry on.
     path: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pass {
+    /// Counts hits, up to one more than `most`.
+    Count { most: usize },
+    /// Renders the hits after the first `skip`.
+    Render { skip: usize },
 }
 
 /// A scan while it runs.
@@ -70,49 +85,84 @@ pub fn start(
     pause_at: Instant,
     output: &mut Output,
 ) {
-    match open(&file, grep, context, opener, output) {
-        Ok(Some(window)) => PausedScan::new(file, window).resume(grep, &context.control, pause_at, output),
-        Ok(None) => {}
+    let to_skip = context.to_skip.load(Relaxed);
+    let is_counting = to_skip > 0 && grep.report.context().is_some();
+    let pass = if is_counting { Pass::Count { most: to_skip } } else { Pass::Render { skip: 0 } };
+    match open(&file, grep, context, opener) {
+        Ok(Contents::Text(window)) => {
+            output.searched(false);
+            PausedScan::new(file, window, pass).resume(grep, context, pause_at, output);
+        }
+        Ok(Contents::RuledOut) => output.searched(false),
+        Ok(Contents::Binary) => {
+            output.searched(true);
+            if file.is_path {
+                output.halt(Halt::Skip(Reason::Binary), || file.path());
+            }
+        }
         Err(halt) => output.halt(halt, || file.path()),
     }
 }
 
-/// `None` if there is no text to search.
-fn open(
-    file: &Selected,
+/// Passes over a file whose hits were counted, or renders those after the offset. Its place in the result is known.
+pub fn settle_counted(
+    file: Selected,
+    hits: usize,
     grep: &Grep,
     context: &Context,
     opener: &mut Opener,
+    pause_at: Instant,
     output: &mut Output,
-) -> Result<Option<Window>, Halt> {
-    let window = match file.open(context, opener)? {
-        Opened::File(handle, stat) => Window::open(handle, stat.size, grep.reading)?,
-        Opened::RuledOut { is_binary } => {
-            output.searched(is_binary);
-            return Ok(None);
-        }
-    };
-    let is_left_out = window.is_binary && !grep.include_binary;
-    output.searched(is_left_out);
-    if is_left_out && file.is_path {
-        return Err(Halt::Skip(Reason::Binary));
+) {
+    let skip = context.to_skip.load(Relaxed);
+    if hits <= skip {
+        return output.chunk().unrendered(hits);
     }
-    Ok((!is_left_out).then_some(window))
+    match open(&file, grep, context, opener) {
+        Ok(Contents::Text(window)) => {
+            PausedScan::new(file, window, Pass::Render { skip }).resume(grep, context, pause_at, output);
+        }
+        Ok(Contents::RuledOut | Contents::Binary) => {}
+        Err(halt) => output.halt(halt, || file.path()),
+    }
+}
+
+enum Contents {
+    Text(Window),
+    /// Text that holds no match.
+    RuledOut,
+    Binary,
+}
+
+fn open(file: &Selected, grep: &Grep, context: &Context, opener: &mut Opener) -> Result<Contents, Halt> {
+    match file.open(context, opener)? {
+        Opened::File(_, stat) if grep.own_output == Some((stat.device, stat.inode)) => Err(Halt::Vanished),
+        Opened::File(handle, stat) => {
+            let window = Window::open(handle, stat.size, grep.reading)?;
+            Ok(if window.is_binary && !grep.include_binary { Contents::Binary } else { Contents::Text(window) })
+        }
+        Opened::RuledOut { is_binary } => Ok(if is_binary { Contents::Binary } else { Contents::RuledOut }),
+    }
 }
 
 impl PausedScan {
-    fn new(file: Selected, window: Window) -> Self {
+    fn new(file: Selected, window: Window, pass: Pass) -> Self {
         let blocks = blocks::Cursor::default();
-        Self { file, window, position: 0, counted: (0, 1), hits: 0, blocks, path: String::new() }
+        Self { file, window, position: 0, counted: (0, 1), hits: 0, pass, blocks, parts: None, path: String::new() }
     }
 
-    pub fn resume(mut self, grep: &Grep, control: &Control, pause_at: Instant, output: &mut Output) {
-        let result = Scan { grep, control, pause_at, at: &mut self }.run(output);
+    pub fn resume(mut self, grep: &Grep, context: &Context, pause_at: Instant, output: &mut Output) {
+        let result = Scan { grep, control: &context.control, pause_at, at: &mut self }.run(output);
         match result {
             Ok(false) => return output.push(Task::Resume(Box::new(self))),
             Err(Halt::Stopped) => {}
-            _ if self.hits > 0 => self.summarize(grep.report, output.chunk()),
-            _ => {}
+            _ if self.hits == 0 => {}
+            _ if matches!(self.pass, Pass::Count { .. }) => {
+                // A file that failed part way is read again whatever the offset, and reports that in its place.
+                let hits = if result.is_ok() { self.hits } else { usize::MAX };
+                return output.push(Task::Counted(Box::new(self.file), hits));
+            }
+            _ => self.summarize(grep.report, output.chunk()),
         }
         if let Err(halt) = result {
             output.halt(halt, || self.file.path());
@@ -122,7 +172,7 @@ impl PausedScan {
     /// Renders the entry for the whole file, if the report has one.
     fn summarize(&self, report: Report, chunk: &mut Chunk) {
         match report {
-            Report::Files => render::path(chunk, Format::Data, [&self.file.dir.path, self.file.name()], false),
+            Report::Files => render::path(chunk, Format::Json, [&self.file.dir.path, self.file.name()], false),
             Report::Counts => render::count(chunk, &self.file.path(), self.hits),
             Report::Matches(_) | Report::Lines => {}
         }
@@ -141,8 +191,12 @@ impl PausedScan {
 impl Scan<'_> {
     /// Returns whether the file is finished.
     fn run(&mut self, output: &mut Output) -> Result<bool, Halt> {
-        while self.at.hits < self.grep.max_per_file {
-            match if self.grep.multiline { self.next_block()? } else { self.next_line()? } {
+        let enough = match self.at.pass {
+            Pass::Count { most } => most.saturating_add(1).min(self.grep.max_per_file),
+            Pass::Render { .. } => self.grep.max_per_file,
+        };
+        while self.at.hits < enough {
+            match if self.grep.only_matching { self.next_part()? } else { self.next_hit()? } {
                 Next::End => break,
                 Next::Hit(hit) => {
                     self.report(hit, output)?;
@@ -163,10 +217,21 @@ impl Scan<'_> {
         Ok(true)
     }
 
+    #[inline]
+    fn next_hit(&mut self) -> Result<Next, Halt> {
+        if self.grep.multiline { self.next_block() } else { self.next_line() }
+    }
+
     fn report(&mut self, hit: Hit, output: &mut Output) -> Result<(), Halt> {
-        if self.grep.report.context().is_none() {
-            return Ok(());
+        match self.at.pass {
+            Pass::Render { skip } if self.at.hits < skip => output.chunk().unrendered(1),
+            Pass::Render { .. } if self.grep.report.context().is_some() => self.render(hit, output)?,
+            _ => {}
         }
+        Ok(())
+    }
+
+    fn render(&mut self, hit: Hit, output: &mut Output) -> Result<(), Halt> {
         let line = self.at.line_number(hit.lines.start);
         if self.at.path.is_empty() {
             self.at.path = self.at.file.path();

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::clip::clip;
-use crate::search::render::Clipped;
+use crate::search::record::Clipped;
 use crate::search::testing::{entries, search};
 use crate::test_tree::TestTree;
 
@@ -61,6 +61,12 @@ fn a_binary_file_is_counted_and_reported_only_if_named() {
     let tree = TestTree::new(&[("f", &format!("hit{}", "\0".repeat(9)))]);
     let [walked, named] = [".", "f"].map(|path| search(&tree, json!({ "patterns": ["hit"], "path": [path] })).outcome);
     assert_eq!((walked.binary_files, walked.skipped_count, named.skipped_count), (1, 0, 1));
+}
+
+#[test]
+fn only_matching_makes_an_entry_of_each_match() {
+    let matches = grep("a1 a2\r\nb\na3\n", json!({ "patterns": ["a\\d"], "onlyMatching": true, "offset": 1 }));
+    assert_eq!((column(&matches, "text"), column(&matches, "line")), (json!(["a2", "a3"]), json!([1, 3])));
 }
 
 #[test]

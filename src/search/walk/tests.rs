@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
-use crate::search::testing::{context_denying, entries, search};
-use crate::search::{Answer, run_here};
+use crate::search::Answer;
+use crate::search::testing::{context_denying, entries, run, search};
 use crate::test_tree::TestTree;
 
 fn paths(answer: &Answer) -> String {
@@ -51,7 +51,7 @@ fn an_ignored_directory_that_is_named_keeps_only_its_own_rules() {
 fn naming_does_not_get_round_deny() {
     let tree = TestTree::of_hits("Secret/a b");
     let context = context_denying(&tree, &["secret".into()], json!({ "goal": "paths", "patterns": ["Secret/a", "b"] }));
-    assert_eq!(paths(&run_here(context).unwrap()), "b");
+    assert_eq!(paths(&run(context)), "b");
 }
 
 #[test]

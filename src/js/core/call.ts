@@ -1,0 +1,72 @@
+// One call of the engine, from which pages are taken until it ends.
+
+import { onAbort } from './abort.js'
+import { heapRoom, SMALL_BYTES } from './heap.js'
+import { native, translate, translating } from './native.js'
+import type { GrepOutcome } from './types.js'
+
+export interface Answer {
+  /** Whole entries: JSON values joined by commas, or lines of text. */
+  pieces: string[]
+  /** The same entries, if they are matches. */
+  records: Buffer[]
+  outcome: Omit<GrepOutcome, 'text' | 'complete' | 'nextOffset'> & { endOffset: number }
+  isLast: boolean
+  /** The share of the free heap that the page needs, or 0 if it is small. */
+  heapShare: number
+}
+
+/** Takes the page that has arrived, cut to what the heap can hold now. */
+export function takePage(id: number): Answer {
+  return translating(() => {
+    const needed = native.heapNeeded(id)
+    const room = needed > SMALL_BYTES ? heapRoom() : Infinity
+    const page = native.take(id, room)
+    return { ...page, outcome: JSON.parse(page.outcome), heapShare: needed / room }
+  })
+}
+
+export class Call {
+  /** Its last page has been taken. */
+  isDrained = false
+  readonly #id: number
+  readonly #cleanUp: () => void
+  #failure: { reason: unknown } | undefined
+  #reject: ((reason: unknown) => void) | undefined
+
+  /** It is one of `running` until it ends. */
+  constructor(id: number, signal: AbortSignal | undefined, running: Set<Call>) {
+    this.#id = id
+    const unsubscribe = signal && onAbort(signal, () => this.fail(signal.reason))
+    running.add(this)
+    this.#cleanUp = () => {
+      running.delete(this)
+      unsubscribe?.()
+    }
+  }
+
+  /** `finish` runs at once on the page, so that the heap is not promised to two calls. */
+  async next<Result>(finish: (answer: Answer) => Result): Promise<Result> {
+    if (!this.#failure) {
+      await new Promise<void>((resolve, reject) => {
+        this.#reject = reject
+        native.wait(this.#id).then(resolve, (error) => reject(translate(error)))
+      })
+    }
+    if (this.#failure) throw this.#failure.reason
+    const answer = takePage(this.#id)
+    this.isDrained = answer.isLast
+    return finish(answer)
+  }
+
+  fail(reason: unknown): void {
+    this.#failure ??= { reason }
+    this.#reject?.(reason)
+    this.end()
+  }
+
+  end(): void {
+    native.end(this.#id)
+    this.#cleanUp()
+  }
+}

@@ -1,0 +1,38 @@
+// The addon's face, as `src/binding.rs` defines it, and its errors.
+
+import addon from './addon.cjs'
+import { SearchError } from './error.js'
+import { messageOf } from './format.js'
+
+export interface NativeEngine {
+  readonly root: string
+  cacheInfo(): string
+  search(request: string, timeoutMs: number): number
+  start(request: string, timeoutMs: number): number
+}
+
+interface Native {
+  Engine: new (settings: string) => NativeEngine
+  wait(call: number): Promise<void>
+  heapNeeded(call: number): number
+  take(call: number, room: number): { pieces: string[]; records: Buffer[]; outcome: string; isLast: boolean }
+  end(call: number): void
+}
+
+export const native = addon as Native
+
+export function translating<Value>(call: () => Value): Value {
+  try {
+    return call()
+  } catch (error) {
+    throw translate(error)
+  }
+}
+
+/** The engine's own errors carry JSON. Any other comes from Node-API, such as a string too long for V8. */
+export function translate(error: unknown): SearchError {
+  const json = messageOf(error)
+  if (!json.startsWith('{"code"')) return new SearchError('INTERNAL', `Internal error in globgrep: ${json}`)
+  const { code, message, ...where } = JSON.parse(json)
+  return new SearchError(code, message, where)
+}

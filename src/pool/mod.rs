@@ -1,0 +1,111 @@
+//! The threads that all calls share. They start on first use, and are not libuv's.
+//!
+//! A job is one turn of one call, and `queue` decides whose turn is next. A thread can get stuck, in a read from a
+//! stalled mount or in compiling a huge pattern. `supervisor` then ends the call on time, and has threads added.
+
+mod admission;
+mod queue;
+mod supervisor;
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
+
+pub use admission::admit;
+use queue::Queue;
+pub use supervisor::supervise;
+
+const DEFAULT_MAX_THREADS: usize = 8;
+const MAX_CHOSEN_THREADS: usize = 256;
+/// With those that are stuck.
+const MAX_THREADS: usize = 1024;
+/// Enough for a regex of the deepest nesting allowed.
+const STACK_BYTES: usize = 8 << 20;
+
+/// How many threads work on one search.
+pub static THREADS: LazyLock<usize> = LazyLock::new(|| {
+    let chosen = std::env::var("GLOBGREP_THREADS").ok().and_then(|text| text.parse().ok()).filter(|&count| count > 0);
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(DEFAULT_MAX_THREADS);
+    chosen.unwrap_or_else(cores).min(MAX_CHOSEN_THREADS)
+});
+
+type Job = Box<dyn FnOnce() + Send>;
+
+struct Pool {
+    jobs: Queue<Job>,
+    threads: usize,
+    idle: usize,
+    /// How many times in a row the supervisor has found jobs waiting, and none finished since its last look.
+    stalled_looks: usize,
+}
+
+static POOL: Mutex<Pool> = Mutex::new(Pool { jobs: Queue::new(), threads: 0, idle: 0, stalled_looks: 0 });
+static WORK_ARRIVED: Condvar = Condvar::new();
+
+/// False if the system gives us no thread at all.
+pub fn has_thread() -> bool {
+    POOL.lock().ensure_thread()
+}
+
+/// `served` is the time that the job's call has had so far. The job is dropped if there is no thread.
+pub fn spawn(served: Duration, job: impl FnOnce() + Send + 'static) {
+    let mut pool = POOL.lock();
+    if pool.ensure_thread() {
+        pool.jobs.push(served, Box::new(job));
+        WORK_ARRIVED.notify_one();
+    }
+}
+
+/// Whether a worker should give its thread to another call.
+pub fn is_contended() -> bool {
+    let pool = POOL.lock();
+    pool.jobs.len() > pool.idle
+}
+
+/// Doubles the threads if all seem stuck while jobs wait.
+fn relieve_stall() {
+    let mut pool = POOL.lock();
+    pool.stalled_looks = if pool.jobs.len() > pool.idle { pool.stalled_looks + 1 } else { 0 };
+    if pool.stalled_looks > 2 && pool.idle == 0 {
+        pool.stalled_looks = 0;
+        (0..pool.jobs.len().min(pool.threads).min(MAX_THREADS - pool.threads)).for_each(|_| pool.add_thread());
+    }
+}
+
+impl Pool {
+    /// Starts another thread if one more job would find none free.
+    fn ensure_thread(&mut self) -> bool {
+        if self.idle <= self.jobs.len() && self.threads < *THREADS {
+            self.add_thread();
+        }
+        self.threads > 0
+    }
+
+    fn add_thread(&mut self) {
+        if std::thread::Builder::new().name("globgrep".to_owned()).stack_size(STACK_BYTES).spawn(work).is_ok() {
+            self.threads += 1;
+            self.idle += 1;
+        }
+    }
+}
+
+fn work() {
+    let mut pool = POOL.lock();
+    // A thread that was added for a stall ends once enough others are free.
+    while pool.idle <= *THREADS || pool.jobs.len() > 0 {
+        let Some(job) = pool.jobs.pop() else {
+            WORK_ARRIVED.wait(&mut pool);
+            continue;
+        };
+        pool.idle -= 1;
+        drop(pool);
+        // Searches report their own panics. This only keeps the thread.
+        _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(job));
+        pool = POOL.lock();
+        pool.idle += 1;
+        pool.stalled_looks = 0;
+    }
+    pool.idle -= 1;
+    pool.threads -= 1;
+}
