@@ -54,6 +54,8 @@ export const workspaceRules: Rules = {
   deny: lines,
   ignoreFiles: fileNames,
   ignoreRules: lines,
+  git: flag,
+  globalExcludes: flag,
   timeoutMs,
   cache: oneOf('off', 'stat', 'watch'),
 }

@@ -34,6 +34,14 @@ export interface WorkspaceOptions {
   timeoutMs?: number
   /** Default "stat". It changes no result, but for the exceptions in docs/cache.md. */
   cache?: 'off' | 'stat' | 'watch'
+  /**
+   * See the tree as git does: search tracked files that git's rules would ignore, follow the repository's
+   * `core.ignoreCase` and `core.excludesFile`, and leave out its other worktrees and `.hg`, `.svn` and `.jj`.
+   * Default false; true in `agentTools`, the MCP server and the OpenClaw plugin.
+   */
+  git?: boolean
+  /** Read the user's global git excludes too. Default false, so that two machines give the same result. */
+  globalExcludes?: boolean
 }
 
 export type OneOrMany = string | readonly string[]
@@ -121,6 +129,11 @@ export interface Outcome {
   skipped: Skipped[]
   /** How many were skipped in all. */
   skippedCount: number
+  /**
+   * Links and worktrees that the filters would have let through and that the walk did not enter: the first 20.
+   * Absent if there are none. They do not affect `complete`.
+   */
+  passedOver?: { path: string; reason: 'link' | 'worktree' }[]
 }
 
 export interface Skipped {
