@@ -9,7 +9,7 @@ use crate::query::{Format, Paging, Query};
 const PIECE_BYTES: usize = 128 * 1024;
 const STREAMED_WEIGHT: usize = 1 << 20;
 /// Keeps the objects of one page of a stream to a few milliseconds of the event loop.
-const STREAMED_HEAP: usize = 3 << 20;
+const STREAMED_HEAP: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Page {

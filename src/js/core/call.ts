@@ -12,8 +12,8 @@ export interface Answer {
   records: Buffer[]
   outcome: Omit<GrepOutcome, 'text' | 'complete' | 'nextOffset'> & { endOffset: number }
   isLast: boolean
-  /** The share of the free heap that the page needs, or 0 if it is small. */
-  heapShare: number
+  /** The bytes of heap that the page needed before any cut, and those that it could have. */
+  heap: { needed: number; room: number }
 }
 
 /** Takes the page that has arrived, cut to what the heap can hold now. */
@@ -22,7 +22,7 @@ export function takePage(id: number): Answer {
     const needed = native.heapNeeded(id)
     const room = needed > SMALL_BYTES ? heapRoom() : Infinity
     const page = native.take(id, room)
-    return { ...page, outcome: JSON.parse(page.outcome), heapShare: needed / room }
+    return { ...page, outcome: JSON.parse(page.outcome), heap: { needed, room } }
   })
 }
 

@@ -1,34 +1,15 @@
 // Turns the engine's answers into the results of `Workspace`.
 
 import type { Answer } from './call.js'
+import { deferMatches } from './deferred-matches.js'
 import { formatCounts } from './format.js'
 import { matchesIn } from './records.js'
-import type { GlobResult, GrepCountsResult, GrepFilesResult, GrepOutcome, GrepResult, Match } from './types.js'
-
-/** Matches that need more of the free heap than this are made at once, so that the next call sees it taken. */
-const LAZY_HEAP_SHARE = 1 / 8
+import type { GlobResult, GrepCountsResult, GrepFilesResult, GrepOutcome, GrepResult } from './types.js'
 
 export function matchesResult(answer: Answer): GrepResult {
-  const isLazy = answer.records.length > 1 && answer.heapShare < LAZY_HEAP_SHARE
-  const result = { text: joined(answer.pieces), matches: isLazy ? [] : matchesIn(answer.records), ...outcomeOf(answer) }
-  if (isLazy) makeMatchesOnDemand(result, answer.records)
+  const result: GrepResult = { text: joined(answer.pieces), matches: [], ...outcomeOf(answer) }
+  if (!deferMatches(result, answer)) result.matches = matchesIn(answer.records)
   return result
-}
-
-/** A caller who reads only `text` does not pay for the objects. The first read leaves a plain property. */
-function makeMatchesOnDemand(result: GrepResult, records: Buffer[]): void {
-  let matches: Match[] | undefined
-  const settle = (holder: object, value: Match[]): Match[] => {
-    // A frozen result keeps the getter.
-    Reflect.defineProperty(holder, 'matches', { value, writable: true, enumerable: true, configurable: true })
-    return value
-  }
-  Object.defineProperty(result, 'matches', {
-    get: () => settle(result, (matches ??= matchesIn(records.splice(0)))),
-    set(this: object, value: Match[]) {
-      settle(this, value)
-    },
-  })
 }
 
 /** Joins lines. Unlike `join`, this does not copy a large result a second time. */

@@ -33,7 +33,7 @@ export class Tools {
     try {
       checkValue('pattern', pattern, text)
       checkValue('path', path, text)
-      const { pieces, outcome, heapShare } = this.#engine.searchSync({
+      const { pieces, outcome, heap } = this.#engine.searchSync({
         goal,
         patterns: pattern,
         path: resolveIn(this.#sandbox, path),
@@ -44,7 +44,7 @@ export class Tools {
         includeGit: this.#seesAll,
         includeBinary: this.#seesAll,
       })
-      const limit = heapShare > 1 ? 'what the heap can hold' : '64 MiB'
+      const limit = heap.needed > heap.room ? 'what the heap can hold' : '64 MiB'
       const cause =
         `${outcome.truncated ? `The result is over ${limit}, and was cut there. ` : ''}${formatGaps(outcome)}`.trim()
       return cause ? { content: joined([cause, ...pieces]), isError: true } : { content: joined(pieces) }
