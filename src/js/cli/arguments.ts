@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { parseArgs, type ParseArgsConfig } from 'node:util'
 
 export const HELP = `Usage:
-  globgrep grep PATTERN [PATH...]   search file contents
+  globgrep grep PATTERN [PATH...]   search file contents; the PATH - is standard input
   globgrep glob PATTERN [PATH]      list files
   globgrep mcp [ROOT]               serve both as tools over stdio
 
@@ -23,6 +23,7 @@ grep and glob:
   -i, --ignore-case          match any letter case
   -g, --glob GLOB            keep only these files; a leading ! leaves them out
   -t, --type TYPE            keep only this file type or extension
+  -L, --follow               follow links that stay inside the root
   --no-ignore                search ignored files too
   --root DIRECTORY           refuse to leave this directory
   --json                     print the result as JSON

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
-import { messageOf, visible } from '../core/format.js'
+import { messageOf } from '../core/format.js'
 import { HELP, version } from './arguments.js'
+import { warn } from './print.js'
 import { glob, grep } from './search.js'
 
 async function run([command, ...args]: string[]): Promise<number> {
@@ -16,7 +17,7 @@ async function run([command, ...args]: string[]): Promise<number> {
 }
 
 function fail(error: unknown): number {
-  console.error(`globgrep: ${visible(messageOf(error))}`)
+  warn(messageOf(error))
   return 2
 }
 

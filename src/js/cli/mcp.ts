@@ -1,5 +1,8 @@
+import { realpathSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { PassThrough, type Readable } from 'node:stream'
 import { McpServer } from '@modelcontextprotocol/server'
-import { serveStdio } from '@modelcontextprotocol/server/stdio'
+import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio'
 import { agentTools } from '../agent/index.js'
 import { secretFiles, type WorkspaceOptions } from '../index.js'
 import { parse, version } from './arguments.js'
@@ -12,9 +15,12 @@ export function serve(args: string[]): number {
   const [root = '.', ...extra] = parsed.positionals
   if (extra.length > 0) throw new Error('mcp takes one ROOT at most')
   const tools = agentTools(root, { deny: [...secretFiles, ...deny], cache: cache as WorkspaceOptions['cache'] })
+  const instructions =
+    `These tools search the directory ${JSON.stringify(realpathSync.native(resolve(root)))}, which is their root. ` +
+    'Paths are relative to it, and nothing outside it can be searched.'
 
-  serveStdio(() => {
-    const server = new McpServer({ name: 'globgrep', version: version() })
+  const makeServer = (): McpServer => {
+    const server = new McpServer({ name: 'globgrep', version: version() }, { instructions })
     for (const { name, description, inputSchema, execute } of Object.values(tools)) {
       const annotations = { readOnlyHint: true, openWorldHint: false }
       server.registerTool(name, { description, inputSchema, annotations }, async (input, context) => {
@@ -23,6 +29,22 @@ export function serve(args: string[]): number {
       })
     }
     return server
-  })
+  }
+  serveStdio(makeServer, { transport: new StdioServerTransport(endlessInput()) })
   return 0
+}
+
+/**
+ * The SDK drops the requests in flight when its input ends, so it gets one that never does. Once standard input has
+ * closed, only those requests keep the process alive.
+ */
+function endlessInput(): Readable {
+  const input = new PassThrough()
+  process.stdin.pipe(input, { end: false })
+  // The last request may lack its newline.
+  process.stdin.on('end', () => input.write('\n'))
+  process.stdin.on('error', (error) => input.destroy(error))
+  // The SDK pauses its input when it gives up on the connection.
+  input.on('pause', () => process.stdin.destroy())
+  return input
 }

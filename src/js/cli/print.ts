@@ -40,6 +40,11 @@ function shown(paint: Paint): Style {
   }
 }
 
+/** A line on standard error. */
+export function warn(message: string): void {
+  console.error(`globgrep: ${visible(message)}`)
+}
+
 export function styleFor(color: string = 'auto'): Style {
   if (!['auto', 'always', 'never'].includes(color))
     throw new Error(`--color takes auto, always or never, not "${color}"`)

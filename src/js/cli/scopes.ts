@@ -2,12 +2,26 @@
 
 import { existsSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { anchorGlobs, existingPaths } from '../core/anchor.js'
 import { Workspace } from '../index.js'
 
 export interface Scope {
   workspace: Workspace
   path: string[] | undefined
   spell(path: string): string
+  /** It holds standard input, which no filter applies to. */
+  isInput?: boolean
+}
+
+/** A PATH that does not exist. */
+export interface Missing {
+  path: string
+  message: string
+}
+
+export interface Plan {
+  scopes: Scope[]
+  missing: Missing[]
 }
 
 // One search gains nothing from a cache, and a person can press Ctrl-C.
@@ -25,7 +39,41 @@ function under(directory: string): Scope['spell'] {
   return (path) => prefix + path
 }
 
-export function scopesOf(paths: string[], root: string | undefined): Scope[] {
+/** A missing PATH is set aside, so that it costs no other. */
+export async function planOf(paths: string[], root: string | undefined): Promise<Plan> {
+  const isLost = (path: string): boolean => root === undefined && !isInside('.', path) && !existsSync(path)
+  const missing = paths.filter(isLost).map((path) => ({ path, message: `Path "${path}" does not exist` }))
+  const others = paths.filter((path) => !isLost(path))
+  const scopes: Scope[] = []
+  for (const scope of missing.length > 0 && others.length === 0 ? [] : scopesOf(others, root)) {
+    const found = await existingPaths(scope.workspace, scope.path ?? [])
+    missing.push(...found.missing.map(({ path, message }) => ({ path: path!, message })))
+    if (!scope.path) scopes.push(scope)
+    else if (found.existing.length > 0) scopes.push({ ...scope, path: found.existing })
+  }
+  return { scopes, missing }
+}
+
+/** `file` holds standard input. */
+export function inputScope(file: string): Scope {
+  return { ...ownRoot(file), spell: () => '<stdin>', isInput: true }
+}
+
+/** The globs for one scope. One that is spelled as the results are, from the working directory, is anchored. */
+export async function globsIn({ workspace, path, spell }: Scope, globs: string[]): Promise<string[]> {
+  const prefix = spell('')
+  const isAmbiguous = (path ?? ['.']).some((each) => existsSync(resolve(workspace.root, each, prefix)))
+  // A glob that climbs cannot mean a subdirectory.
+  const isPrefixed = prefix.endsWith('/') && (prefix.startsWith('../') || !isAmbiguous)
+  const rooted = globs.map((glob) => {
+    const [start, negation] = /^(!?)(?:\.\/)*/.exec(glob)!
+    const rest = glob.slice(start.length + prefix.length)
+    return isPrefixed && rest && glob.startsWith(prefix, start.length) ? `${negation}${workspace.root}/${rest}` : glob
+  })
+  return (await anchorGlobs(workspace, rooted, path)).globs
+}
+
+function scopesOf(paths: string[], root: string | undefined): Scope[] {
   if (root !== undefined) {
     const workspace = open(root)
     // A PATH is read from the working directory if that leads into the root, and otherwise from the root.
@@ -46,7 +94,6 @@ export function scopesOf(paths: string[], root: string | undefined): Scope[] {
 }
 
 function ownRoot(path: string): Scope {
-  if (!existsSync(path)) throw new Error(`Path "${path}" does not exist`)
   if (statSync(path).isDirectory()) return { workspace: open(path), path: undefined, spell: under(path) }
   const real = realpathSync(path)
   return { workspace: open(dirname(real)), path: [basename(real)], spell: () => path }

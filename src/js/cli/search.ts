@@ -5,14 +5,16 @@ import { grepRequest } from '../core/request.js'
 import { countsResult, filesResult } from '../core/results.js'
 import type { GrepCountsResult, GrepOptions, Match, SearchOptions } from '../index.js'
 import { parse, wholeNumber } from './arguments.js'
-import { type Style, styleFor } from './print.js'
-import { scopesOf } from './scopes.js'
+import { type Style, styleFor, warn } from './print.js'
+import { globsIn, inputScope, type Plan, planOf, type Scope } from './scopes.js'
 import { type Kind, show } from './show.js'
+import { copyInput, isPiped, temporaryFile } from './stdin.js'
 
 const sharedFlags = {
   'ignore-case': { type: 'boolean', short: 'i' },
   glob: { type: 'string', short: 'g', multiple: true },
   type: { type: 'string', short: 't', multiple: true },
+  follow: { type: 'boolean', short: 'L' },
   'no-ignore': { type: 'boolean' },
   root: { type: 'string' },
   json: { type: 'boolean' },
@@ -46,7 +48,9 @@ export async function glob(args: string[]): Promise<number> {
     throw new Error('glob takes a PATTERN and one PATH at most; quote the pattern')
   return run(parsed.values, paths, {
     key: 'paths',
-    pages: (workspace, options) => workspace.globPages(pattern, options),
+    async *pages(scope, options) {
+      yield* scope.workspace.globPages(await globsIn(scope, [pattern]), options)
+    },
     format: pathsIn,
   })
 }
@@ -57,6 +61,7 @@ export async function grep(args: string[]): Promise<number> {
   const { values, positionals: paths } = parsed
   const pattern = values.regexp ?? paths.shift()
   if (pattern === undefined) throw new Error('grep takes a PATTERN; see globgrep --help')
+  if (paths.length === 0 && isPiped()) warn('searching the directory; to search standard input, give - as the PATH')
   const context = wholeNumber('-C', values.context)
   const own = {
     syntax: values['fixed-strings'] ? 'literal' : 'regex',
@@ -71,7 +76,7 @@ export async function grep(args: string[]): Promise<number> {
   if (values['files-with-matches']) {
     return run(values, paths, {
       key: 'files',
-      pages: (workspace, options) =>
+      pages: ({ workspace }, options) =>
         engineOf(workspace).pages(() => grepRequest('files', pattern, { ...own, ...options }), filesResult),
       format: pathsIn,
     })
@@ -79,14 +84,14 @@ export async function grep(args: string[]): Promise<number> {
   if (values.count) {
     return run(values, paths, {
       key: 'counts',
-      pages: (workspace, options) =>
+      pages: ({ workspace }, options) =>
         engineOf(workspace).pages(() => grepRequest('counts', pattern, { ...own, ...options }), countsResult),
       format: (style, counts: GrepCountsResult['counts'], from, to) => style.counts(counts.slice(from, to)),
     })
   }
   return run(values, paths, {
     key: 'matches',
-    pages: (workspace, options) => workspace.grepPages(pattern, { ...own, ...options }),
+    pages: ({ workspace }, options) => workspace.grepPages(pattern, { ...own, ...options }),
     format: (style, matches: Match[], from, to) => style.matches(matches, from, to),
   })
 }
@@ -95,17 +100,30 @@ function pathsIn(style: Style, paths: string[], from: number, to: number): strin
   return style.paths(paths.slice(from, to))
 }
 
-function run<Key extends string, Item extends string | { path: string }>(
+async function run<Key extends string, Item extends string | { path: string }>(
   values: SharedValues,
   paths: string[],
   kind: Kind<Key, Item>,
 ): Promise<number> {
   const style = styleFor(values.color)
-  const options: SearchOptions = {
+  const optionsFor = async (scope: Scope): Promise<SearchOptions> => ({
+    path: scope.path,
     ignoreCase: values['ignore-case'],
-    include: values.glob,
-    type: values.type,
     includeIgnored: values['no-ignore'],
+    followSymlinks: values.follow,
+    ...(!scope.isInput && { include: await globsIn(scope, values.glob ?? []), type: values.type }),
+  })
+  const readsInput = kind.key !== 'paths' && paths.includes('-')
+  const named = readsInput ? paths.filter((path) => path !== '-') : paths
+  const plan: Plan = readsInput && named.length === 0 ? { scopes: [], missing: [] } : await planOf(named, values.root)
+  for (const { message } of plan.missing) warn(message)
+  if (readsInput) {
+    const file = temporaryFile()
+    const scope = inputScope(file)
+    // Searching the empty file reports a bad pattern now, and not when the input ends.
+    for await (const _ of kind.pages(scope, await optionsFor(scope)));
+    await copyInput(file)
+    plan.scopes.unshift(scope)
   }
-  return show(kind, scopesOf(paths, values.root), options, values.json ? 'json' : style)
+  return plan.scopes.length === 0 ? 2 : show(kind, plan, optionsFor, values.json ? 'json' : style)
 }

@@ -4,9 +4,9 @@ import { once } from 'node:events'
 import { fstatSync } from 'node:fs'
 import { formatGaps } from '../core/format.js'
 import { type Extras, withExtras } from '../core/internal.js'
-import type { GrepOutcome, Outcome, SearchOptions, Workspace } from '../index.js'
-import { plain, type Style } from './print.js'
-import type { Scope } from './scopes.js'
+import type { GrepOutcome, Outcome, SearchOptions } from '../index.js'
+import { plain, type Style, warn } from './print.js'
+import type { Missing, Plan, Scope } from './scopes.js'
 
 type Entry = string | { path: string }
 type Page<Key extends string, Item> = Outcome & Record<Key, Item[]>
@@ -14,7 +14,7 @@ type Page<Key extends string, Item> = Outcome & Record<Key, Item[]>
 /** One kind of result: `key` names its entries. */
 export interface Kind<Key extends string, Item extends Entry> {
   key: Key
-  pages(workspace: Workspace, options: SearchOptions): AsyncIterable<Page<Key, Item>>
+  pages(scope: Scope, options: SearchOptions): AsyncIterable<Page<Key, Item>>
   /** The entries from `from` up to `to`. Their neighbours only decide how context merges. */
   format(style: Style, entries: Item[], from: number, to: number): string
 }
@@ -28,8 +28,8 @@ interface Writer<Key extends string, Item> {
 /** Returns the exit code. */
 export async function show<Key extends string, Item extends Entry>(
   kind: Kind<Key, Item>,
-  scopes: Scope[],
-  options: SearchOptions,
+  { scopes, missing }: Plan,
+  optionsFor: (scope: Scope) => Promise<SearchOptions>,
   style: Style | 'json',
 ): Promise<number> {
   const isAsPrinted = style === plain && scopes.length === 1 && scopes[0]!.spell('') === ''
@@ -37,16 +37,34 @@ export async function show<Key extends string, Item extends Entry>(
   const outcomes: Partial<GrepOutcome>[] = []
   let hasResults = false
   for (const scope of scopes) {
-    for await (const page of kind.pages(scope.workspace, withExtras({ ...options, path: scope.path }, ownOutput()))) {
+    for await (const page of kind.pages(scope, withExtras(await optionsFor(scope), ownOutput()))) {
       hasResults ||= page.text !== ''
       await writer.page(page, scope)
-      if (!page.truncated) outcomes.push({ ...page, skipped: page.skipped.map((entry) => respell(entry, scope)) })
+      if (page.truncated) continue
+      const skipped = page.skipped.map((entry) => respell(entry, scope))
+      outcomes.push({ ...page, skipped, passedOver: page.passedOver?.map((entry) => respell(entry, scope)) })
     }
   }
   const outcome = merge(outcomes)
-  await writer.end(outcome)
+  await writer.end(withMissing(outcome, missing))
+  if (!hasResults && outcome.passedOver) {
+    const links = outcome.passedOver.map(({ path }) => JSON.stringify(path))
+    warn(`links were passed over, such as ${links.join(', ')}; -L follows them`)
+  }
   if (!outcome.complete) throw new Error(formatGaps(outcome, 100))
+  if (missing.length > 0) return 2
   return hasResults ? 0 : 1
+}
+
+/** A program that reads only the JSON must not take the result for whole. */
+function withMissing(outcome: Omit<Outcome, 'text'>, missing: Missing[]): Omit<Outcome, 'text'> {
+  const skipped = [...missing.map(({ path }) => ({ path, reason: 'unreadable' as const })), ...outcome.skipped]
+  return {
+    ...outcome,
+    complete: skipped.length === 0,
+    skipped: skipped.slice(0, 100),
+    skippedCount: outcome.skippedCount + missing.length,
+  }
 }
 
 function ownOutput(): Extras {
@@ -110,6 +128,7 @@ function merge(outcomes: Partial<GrepOutcome>[]): Omit<Outcome, 'text'> {
     binaryFiles: sum('binaryFiles'),
   }
   const skipped = outcomes.flatMap((outcome) => outcome.skipped!).slice(0, 100)
+  const passedOver = outcomes.flatMap((outcome) => outcome.passedOver ?? []).slice(0, 20)
   return {
     complete: skipped.length === 0,
     truncated: false,
@@ -117,6 +136,7 @@ function merge(outcomes: Partial<GrepOutcome>[]): Omit<Outcome, 'text'> {
     skipped,
     skippedCount: sum('skippedCount'),
     ...searched,
+    ...(passedOver.length > 0 && { passedOver }),
   }
 }
 

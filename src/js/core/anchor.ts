@@ -1,6 +1,7 @@
 // Reads the paths and globs of a model or a person as they were meant. `Workspace` itself takes them as written.
 
-import { posix, relative, resolve, sep } from 'node:path'
+import { realpath, stat } from 'node:fs/promises'
+import { dirname, isAbsolute, posix, relative, resolve, sep } from 'node:path'
 import type { SearchError } from './error.js'
 import { pathError } from './internal.js'
 import type { Workspace } from './workspace.js'
@@ -30,32 +31,58 @@ export async function anchorGlobs(
   signal?: AbortSignal,
 ): Promise<AnchoredGlobs> {
   const result: AnchoredGlobs = { globs: [], anchored: [] }
-  const directories = (paths ?? []).map((path) => fromRoot(workspace, path))
-  const isUnder = async (directory: string, name: string): Promise<boolean> =>
-    !(await pathError(workspace, `${posix.join(directory, name)}/`, signal))
+  if (!paths || !globs.some((glob) => glob.includes('/'))) return { globs: [...globs], anchored: [] }
+  const directories = await Promise.all(paths.map((path) => fromRoot(workspace, path, signal)))
+  const startOf = (body: string): string | undefined => directories.find((directory) => startsWith(body, directory))
+  const has = (directory: string, name: string): Promise<boolean> =>
+    isDirectory(workspace, posix.join(directory, name), signal)
+
+  /** Nothing, if the glob is right as it is. */
+  const readingsOf = async (body: string): Promise<string[] | undefined> => {
+    const start = startOf(body)
+    if (start === undefined || (await has(start, start))) return undefined
+    const rooted = `${workspace.root}/${body}`
+    // With the paths `src` and `app`, `src/*.ts` goes on matching in `app/src`.
+    for (const directory of directories) if (await has(directory, start)) return [rooted, `./${body}`]
+    return [rooted]
+  }
 
   for (const glob of globs) {
     // `!(…)` is an extglob, and no negation.
-    const [, negation, body] = /^(!(?!\(.*\))|)(?:\.\/+)*(.*)$/s.exec(glob) as unknown as [string, string, string]
-    const start = directories.find((directory) => startsWith(body, directory))
-    if (start === undefined || (await isUnder(start, start))) {
-      result.globs.push(glob)
-      continue
-    }
-    result.globs.push(`${negation}${workspace.root}/${body}`)
-    result.anchored.push(glob)
-    // With the paths `src` and `app`, `src/*.ts` goes on matching in `app/src`.
-    for (const directory of directories) {
-      if (!(await isUnder(directory, start))) continue
-      result.globs.push(glob)
-      break
-    }
+    const [opening, negation] = /^(!(?!\(.*\))|)(?:\.\/+)*/s.exec(glob)!
+    const body = glob.slice(opening.length)
+    const bodies = startOf(body) === undefined ? alternativesOf(body) : [body]
+    const readings = await Promise.all(bodies.map(readingsOf))
+    if (readings.some(Boolean)) {
+      result.globs.push(...bodies.flatMap((each, index) => readings[index] ?? each).map((each) => negation + each))
+      result.anchored.push(glob)
+    } else result.globs.push(glob)
   }
   return result
 }
 
-function fromRoot({ root }: Workspace, path: string): string {
-  return relative(root, resolve(root, path)).replaceAll(sep, '/') || '.'
+/** Expands the first braces if they are a plain list, as in `{src,lib}/*.ts`. */
+function alternativesOf(glob: string): string[] {
+  const [, before, list, after] = /^([^\\{[(]*)\{([^\\{}[(]*)\}(.*)$/s.exec(glob) ?? []
+  return list?.includes(',') ? list.split(',').map((each) => before + each.trim() + after) : [glob]
+}
+
+/** The workspace is asked first, so that nothing denied or outside the root is looked at. */
+async function isDirectory(workspace: Workspace, path: string, signal: AbortSignal | undefined): Promise<boolean> {
+  if (await pathError(workspace, path, signal)) return false
+  return (await stat(resolve(workspace.root, path)).catch(() => undefined))?.isDirectory() ?? false
+}
+
+async function fromRoot(workspace: Workspace, path: string, signal: AbortSignal | undefined): Promise<string> {
+  const absolute = resolve(workspace.root, path)
+  const from = (top: string): string => relative(top, absolute).replaceAll(sep, '/') || '.'
+  const way = from(workspace.root)
+  if ((!way.startsWith('..') && !isAbsolute(way)) || (await pathError(workspace, path, signal))) return way
+  // The path is inside, so it spells the root through a link, as `/tmp` is on macOS.
+  for (let top = absolute; top !== dirname(top); top = dirname(top)) {
+    if ((await realpath(top).catch(() => undefined)) === workspace.root) return from(top)
+  }
+  return way
 }
 
 /** A glob that is one name, such as `src` or `src/`, is left alone: as a filter it matches at any depth. */

@@ -56,7 +56,7 @@ function register(api: PluginApi): void {
           try {
             const args = readArguments(parameters, given)
             const details = await run({
-              ...(await placeOf(args.root, context ?? {}, { timeoutMs, deny })),
+              ...(await placeOf(args.root, context ?? {}, { timeoutMs, deny, git: true })),
               ...limits,
               args,
               signal,

@@ -4,6 +4,7 @@ import { mostThatFit, narrowed, withinBudget } from '../core/budget.js'
 import { formatGaps, marked } from '../core/format.js'
 import { withExtras } from '../core/internal.js'
 import type { GrepOptions, Line, Match, Outcome, SearchOptions } from '../index.js'
+import { passedOverNote } from './note.js'
 import type { Arguments } from './parameters.js'
 import type { Place } from './policy.js'
 
@@ -111,7 +112,10 @@ function page<Entry>(
 ): object {
   const skipped = outcome.skipped.map((each) => ({ ...each, path: rebase(each.path).slice(-60).toWellFormed() }))
   const incomplete = formatGaps({ ...outcome, skipped }, 3)
-  const details = (shown: Entry[], note?: string): object => {
+  const passedOver = (outcome.passedOver ?? []).map((each) => ({ ...each, path: rebase(each.path) }))
+  const passed = passedOverNote(passedOver, maxOutputChars / 4)
+  const details = (shown: Entry[], remark?: string): object => {
+    const note = [remark, passed].filter(Boolean).join(' ')
     const truncated = outcome.truncated || shown.length < entries.length
     const next = truncated && { nextOffset: (args.offset ?? 0) + shown.length }
     return { root, ...shape(shown, truncated), ...next, ...(incomplete && { incomplete }), ...(note && { note }) }
