@@ -1,162 +1,93 @@
+// The grep tool: runs the search that `grep-input` read, and prints a page of it as ripgrep would.
+
 import { narrowed, withinBudget } from '../core/budget.js'
 import { formatCounts, formatMatches, plural, type Printer, visible } from '../core/format.js'
 import { withExtras } from '../core/internal.js'
 import type { GrepCountsResult, GrepOptions, GrepOutcome, Match } from '../index.js'
-import { type Call, pathsOf } from './call.js'
-import { filtersOf, nearMisses, repairing, type Search, unseenFiles } from './grep-assist.js'
+import type { Call } from './call.js'
+import { filtersOf, nearMisses, unseenFiles } from './grep-assist.js'
+import { readGrep, type View } from './grep-input.js'
+import type { Search } from './grep-pattern.js'
 import { type Listing, noteGaps, page, pastTheEnd, sentence, UNFINISHED } from './output.js'
-import { ignoredParameter, type Parameter, pathParameter, readInput, splitList, type Values } from './parameters.js'
+import { notePassedOver } from './passed-over.js'
+
+export { parameters } from './grep-input.js'
 
 export const description =
   "Search file contents with a regex (ripgrep's syntax, plus lookaround and backreferences). " +
   'Lists the matching files; set output_mode to "content" to see the lines. ' +
   'Ignored and denied files are not searched. Notes in [brackets] after the result say how to go on.'
 
-export const parameters = {
-  pattern: { type: 'string', description: 'Regex to find. Escape ( [ { . to match them, or set literal.' },
-  path: pathParameter,
-  glob: {
-    type: 'list',
-    description: 'Search only these files, such as "*.ts" or "src/**/*.{js,jsx} !*.test.js".',
-    aliases: ['include'],
-  },
-  type: { type: 'list', description: 'Search only this file type or extension, such as "py" or "rust".' },
-  output_mode: {
-    type: 'string',
-    description: 'Default files_with_matches.',
-    enum: ['files_with_matches', 'content', 'count'],
-  },
-  ignore_case: { type: 'boolean', description: 'Match any letter case.', aliases: ['i', '-i'] },
-  literal: { type: 'boolean', description: 'Take pattern as plain text.' },
-  context: { type: 'integer', description: 'Lines to show on each side of a match, in content mode.', aliases: ['-C'] },
-  before_context: { type: 'integer', description: 'Lines to show before a match.', aliases: ['-B'] },
-  after_context: { type: 'integer', description: 'Lines to show after a match.', aliases: ['-A'] },
-  line_numbers: { type: 'boolean', description: 'Default true.', aliases: ['n', '-n'] },
-  only_matching: { type: 'boolean', description: 'Show each match, not its line, in content mode.', aliases: ['-o'] },
-  multiline: { type: 'boolean', description: 'Let a match span lines, and "." match a newline.' },
-  include_ignored: ignoredParameter,
-  offset: { type: 'integer', description: 'Entries to skip: matches in content mode, otherwise files.' },
-  limit: { type: 'integer', description: 'The most entries to return.' },
-  head_limit: { type: 'integer', description: 'The most output lines. Default 250; 0 for no limit.' },
-} as const satisfies Record<string, Parameter>
-
-type Input = Values<typeof parameters>
-
-/** The part of the result that the call asks for. */
-interface Slice {
-  offset: number
-  limit: number
+/** The view, within what a page can hold. */
+interface Slice extends View {
   maxLines: number
 }
 
 interface Found {
-  search: Search
   outcome: GrepOutcome
   listing: Omit<Listing, 'offset' | 'maxLines'>
 }
 
 export async function run(call: Call, given: unknown): Promise<string> {
-  const input = readInput(parameters, given, call.notes)
-  const path = await pathsOf(call, input.path)
-  const options: GrepOptions = {
-    path,
-    include: await globsOf(call, input, path),
-    type: input.type?.flatMap(splitList),
-    ignoreCase: input.ignore_case,
-    syntax: input.literal ? 'literal' : 'regex',
-    multiline: input.multiline,
-    includeIgnored: input.include_ignored,
-    signal: call.signal,
-  }
-  const { offset = 0, head_limit: headLimit = 250, output_mode: mode } = input
+  const { search: checked, view } = await readGrep(call, given)
+  const { mode, offset, headLimit = 250 } = view
+  const onlyMatching = mode === 'content' && view.onlyMatching
+  const search = { ...checked, options: withExtras(checked.options, { onlyMatching }) }
   // A line takes two characters at least, so no more than this can be shown.
-  const maxLines = Math.min(headLimit || Infinity, call.maxChars >> 1)
-  const slice = { offset, maxLines, limit: Math.min(input.limit || Infinity, maxLines) }
+  const maxLines = Math.min(headLimit, call.maxChars >> 1)
   const find = mode === 'content' ? findMatches : mode === 'count' ? findCounts : findFiles
-  const { search, outcome, listing } = await find(call, input, options, slice)
+  const { outcome, listing } = await find(call, search, { ...view, maxLines, limit: Math.min(view.limit, maxLines) })
 
   const hasGaps = noteGaps(call, outcome)
+  await notePassedOver(call, outcome, search.options)
   if (listing.count > 0) return page(call, { ...listing, offset, maxLines })
-  if (hasGaps) return sentence(call, UNFINISHED)
-  if (offset > 0) {
-    const all = await call.workspace.grepCounts(search.pattern, search.options)
+  if (offset > 0 && !hasGaps) {
+    const all = await call.workspace.grepCounts(search.patterns, search.options)
     if (all.counts.length > 0 || !all.complete) return sentence(call, pastTheEnd(offset, totalOf(all)))
   }
-  call.notes.push(coverage(outcome, options))
-  return sentence(call, 'No matches found.', call.assist ? await nearMisses(call, input.pattern, search) : [])
+  if (!hasGaps) call.notes.push(coverage(outcome, search.options))
+  const advice = call.assist && !outcome.timedOut ? await nearMisses(call, search, outcome) : []
+  return sentence(call, hasGaps ? UNFINISHED : 'No matches found.', advice)
 }
 
-/** Splits "*.ts,*.js", but not a glob that finds a file as written, such as "My Docs/*.md". */
-async function globsOf(
-  { workspace, signal }: Call,
-  input: Input,
-  path: string[] | undefined,
-): Promise<string[] | undefined> {
-  const split = async (glob: string): Promise<string[]> => {
-    const parts = splitList(glob)
-    if (parts.slice(1).every((part) => /^[*!]/.test(part))) return parts
-    const options = { path, include: glob.replace(/^!/, ''), includeIgnored: input.include_ignored, limit: 0, signal }
-    return (await workspace.glob('**', options)).truncated ? [glob] : parts
-  }
-  const globs: string[] = []
-  for (const glob of input.glob ?? []) globs.push(...(await split(glob)))
-  return globs.length > 0 ? globs : undefined
-}
-
-async function findFiles(call: Call, input: Input, options: GrepOptions, { offset, limit }: Slice): Promise<Found> {
-  const [outcome, search] = await repairing(call, input.pattern, options, (tried) =>
-    call.workspace.grepFiles(tried.pattern, { ...tried.options, offset, limit }),
-  )
+async function findFiles(call: Call, { patterns, options }: Search, { offset, limit }: Slice): Promise<Found> {
+  const outcome = await call.workspace.grepFiles(patterns, { ...options, offset, limit })
   const render = (count: number): string => outcome.files.slice(0, count).map(visible).join('\n')
-  return {
-    search,
-    outcome,
-    listing: { count: outcome.files.length, truncated: outcome.truncated, noun: 'files', render },
-  }
+  return { outcome, listing: { count: outcome.files.length, truncated: outcome.truncated, noun: 'files', render } }
 }
 
-async function findCounts(call: Call, input: Input, options: GrepOptions, { offset, limit }: Slice): Promise<Found> {
-  const [outcome, search] = await repairing(call, input.pattern, options, (tried) =>
-    call.workspace.grepCounts(tried.pattern, tried.options),
-  )
+async function findCounts(call: Call, { patterns, options }: Search, { offset, limit }: Slice): Promise<Found> {
+  const outcome = await call.workspace.grepCounts(patterns, options)
   const counts = outcome.counts.slice(offset, offset + limit).map(({ path, count }) => ({ path: visible(path), count }))
   if (counts.length > 0) call.notes.push(`Total: ${totalOf(outcome)}.`)
   const render = (count: number): string => formatCounts(counts.slice(0, count))
   const truncated = outcome.truncated || offset + limit < outcome.counts.length
-  return { search, outcome, listing: { count: counts.length, truncated, noun: 'files', render } }
+  return { outcome, listing: { count: counts.length, truncated, noun: 'files', render } }
 }
 
-async function findMatches(
-  call: Call,
-  input: Input,
-  options: GrepOptions,
-  { offset, limit, maxLines }: Slice,
-): Promise<Found> {
-  const side = (lines = input.context ?? 0): number => (input.only_matching ? 0 : Math.min(lines, maxLines))
-  const shape = {
-    offset,
-    limit,
-    before: side(input.before_context),
-    after: side(input.after_context),
-    maxLineLength: 500,
-  }
-  const extras = { ...withinBudget(call.maxChars), onlyMatching: input.only_matching }
-  const [outcome, search] = await repairing(call, input.pattern, withExtras(options, extras), (tried) =>
-    call.workspace.grep(tried.pattern, { ...tried.options, ...shape }),
-  )
+async function findMatches(call: Call, search: Search, slice: Slice): Promise<Found> {
+  const { offset, limit, maxLines, lineNumbers } = slice
+  const [before, after] = [Math.min(slice.before, maxLines), Math.min(slice.after, maxLines)]
+  const options = { ...search.options, offset, limit, before, after, maxLineLength: 500 }
+  const outcome = await call.workspace.grep(search.patterns, withExtras(options, withinBudget(call.maxChars)))
+
+  // Model providers and databases refuse a NUL. Its symbol is as long, so clipping still holds.
   const print: Printer = (path, line, mark, text) =>
-    `${visible(path)}${mark}${input.line_numbers === false ? '' : line + mark}${text}`
+    `${visible(path)}${mark}${lineNumbers ? line + mark : ''}${text.replaceAll('\0', '␀')}`
   const format = (matches: Match[]): string => formatMatches(matches, print)
+  const renderFirst = (change: (match: Match) => Match): string => format(outcome.matches.slice(0, 1).map(change))
   const listing: Found['listing'] = {
     count: outcome.matches.length,
     truncated: outcome.truncated,
     noun: 'matches',
     render: (count) => format(outcome.matches.slice(0, count)),
-    renderAlone: (chars) =>
-      format(outcome.matches.slice(0, 1).map((match) => narrowed(match, Math.max(40, chars - match.path.length - 16)))),
+    context: Math.max(before, after),
+    renderWithContext: (lines) =>
+      renderFirst((match) => ({ ...match, before: match.before?.slice(-lines), after: match.after?.slice(0, lines) })),
+    renderAlone: (chars) => renderFirst((match) => narrowed(match, Math.max(40, chars - match.path.length - 16))),
     advise: async (next) => (next !== undefined && call.assist ? unseenFiles(call, search, next) : []),
   }
-  return { search, outcome, listing }
+  return { outcome, listing }
 }
 
 function totalOf({ counts, complete }: GrepCountsResult): string {
@@ -165,7 +96,9 @@ function totalOf({ counts, complete }: GrepCountsResult): string {
 }
 
 function coverage({ filesSearched, binaryFiles }: GrepOutcome, options: GrepOptions): string {
-  if (filesSearched + binaryFiles === 0 && filtersOf(options))
-    return `The ${filtersOf(options)} filter selected no files.`
+  if (filesSearched + binaryFiles === 0 && filtersOf(options)) {
+    const namesGit = [options.include ?? []].flat().some((glob) => /(^|\/)\.git(\/|$)/.test(glob))
+    return `The ${filtersOf(options)} filter selected no files.${namesGit ? ' To search .git, give it as path.' : ''}`
+  }
   return `Searched ${plural(filesSearched, 'file')}${binaryFiles > 0 ? `, and passed over ${plural(binaryFiles, 'binary file')}` : ''}.`
 }

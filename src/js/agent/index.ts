@@ -1,8 +1,8 @@
 import { cut } from '../core/budget.js'
-import { messageOf } from '../core/format.js'
+import { messageOf, visible } from '../core/format.js'
 import { SearchError, secretFiles, Workspace, type WorkspaceOptions } from '../index.js'
 import { checkOptions, count, flag, workspaceRules } from '../core/options.js'
-import type { Call } from './call.js'
+import { type Call, hasCode } from './call.js'
 import * as glob from './glob.js'
 import * as grep from './grep.js'
 import { schemaOf } from './parameters.js'
@@ -15,7 +15,7 @@ const DEPENDENCIES = ['node_modules/', '.venv/', '__pycache__/']
 
 /**
  * `grep` and `glob` as tools for a model.
- * `deny` defaults to `secretFiles`, and `ignoreRules` to `node_modules/`, `.venv/` and `__pycache__/`.
+ * `deny` defaults to `secretFiles`, `ignoreRules` to `node_modules/`, `.venv/` and `__pycache__/`, and `git` to true.
  */
 export function agentTools(root: string, options?: AgentToolsOptions & WorkspaceOptions): AgentTools
 /** The same tools over your own workspace, with its options and no defaults of theirs. */
@@ -23,8 +23,8 @@ export function agentTools(workspace: Workspace, options?: AgentToolsOptions): A
 export function agentTools(root: string | Workspace, options?: AgentToolsOptions & WorkspaceOptions): AgentTools {
   const rules = root instanceof Workspace ? ownRules : { ...ownRules, ...workspaceRules }
   const { maxOutputChars = 16_000, assist = true, ...others } = checkOptions(options, rules)
-  const workspace =
-    root instanceof Workspace ? root : new Workspace(root, { deny: secretFiles, ignoreRules: DEPENDENCIES, ...others })
+  const defaults = { deny: secretFiles, ignoreRules: DEPENDENCIES, git: true }
+  const workspace = root instanceof Workspace ? root : new Workspace(root, { ...defaults, ...others })
   const settings = { workspace, assist, maxChars: Math.min(maxOutputChars, 2 ** 28) }
   return { grep: tool('grep', grep, settings), glob: tool('glob', glob, settings) }
 }
@@ -34,20 +34,21 @@ function tool(
   { description, parameters, run }: typeof grep | typeof glob,
   settings: Omit<Call, 'signal' | 'notes'>,
 ): AgentTool {
+  const whereRootIs = `Paths are relative to the root, ${visible(settings.workspace.root)}`
   return {
     name,
-    description,
+    description: `${description} ${whereRootIs}`,
     inputSchema: schemaOf(parameters),
+    strict: false,
     async execute(input, options) {
       const signal = options?.abortSignal ?? undefined
       try {
         return { content: await run({ ...settings, signal, notes: [] }, input) }
       } catch (error) {
         if (signal?.aborted) throw signal.reason
-        return {
-          content: cut(`${parameterAtFault(name, error)}${messageOf(error)}`, settings.maxChars).toWellFormed(),
-          isError: true,
-        }
+        const isAboutPlace = hasCode(error, 'OUTSIDE_ROOT') || hasCode(error, 'NOT_FOUND')
+        const message = `${parameterAtFault(name, error)}${messageOf(error)}${isAboutPlace ? `\n${whereRootIs}` : ''}`
+        return { content: cut(message, settings.maxChars).toWellFormed(), isError: true }
       }
     },
     toModelOutput: ({ output }) => ({ type: output.isError ? 'error-text' : 'text', value: output.content }),
@@ -58,6 +59,7 @@ function tool(
 function parameterAtFault(toolName: string, error: unknown): string {
   if (!(error instanceof SearchError)) return ''
   if (error.argument === 'include') return 'glob: '
+  if (error.argument === 'exclude') return 'exclude: '
   if (error.argument === 'pattern' && toolName === 'glob') return 'pattern: '
   return error.argument === 'path' ? 'path: ' : ''
 }

@@ -1,7 +1,7 @@
 // Builds the text that the model reads, never longer than the cap.
 
 import { cut, mostThatFit } from '../core/budget.js'
-import { formatGaps, visible } from '../core/format.js'
+import { formatGaps, plural, visible } from '../core/format.js'
 import type { Outcome } from '../index.js'
 import type { Call } from './call.js'
 
@@ -18,6 +18,10 @@ export interface Listing {
   maxLines: number
   /** The first `count` entries as text. */
   render(count: number): string
+  /** The lines of context that were asked for, on the longer side. */
+  context?: number
+  /** The first entry with at most `lines` on each side, which is 1 or more. */
+  renderWithContext?(lines: number): string
   /** The first entry without context, with about `chars` of text at most. */
   renderAlone?(chars: number): string
   /** Further notes, which take time to work out. `next` is the offset of the next page, if there is one. */
@@ -41,8 +45,16 @@ export async function page(call: Call, listing: Listing): Promise<string> {
   if (listing.truncated || !fits(body, free - (listing.alwaysAdvises ? adviceChars : 0))) {
     const room = free - adviceChars - PAGING_CHARS
     count = mostThatFit(count, (some) => fits(listing.render(some), room))
+    const { context = 0, renderWithContext } = listing
+    const lines =
+      count === 0 && renderWithContext ? mostThatFit(context, (some) => fits(renderWithContext(some), room)) : 0
     if (count > 0) {
       body = listing.render(count)
+    } else if (renderWithContext && lines > 0) {
+      count = 1
+      body = renderWithContext(lines)
+      const isLineBound = renderWithContext(lines + 1).length <= room
+      paging.push(`Context was cut to ${plural(lines, 'line')} to fit${isLineBound ? ' head_limit' : ''}.`)
     } else {
       count = 1
       const alone = listing.renderAlone?.(room) ?? listing.render(1)

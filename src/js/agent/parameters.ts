@@ -1,29 +1,39 @@
 // One table per tool gives both its schema and its forgiving reader.
 
 import { cut } from '../core/budget.js'
+import { listIn } from './lists.js'
 import type { InputSchema } from './types.js'
 
 export interface Parameter {
-  /** A `list` is a string in the schema, and may also arrive as an array. */
-  type: 'string' | 'list' | 'integer' | 'boolean'
-  description: string
+  /**
+   * A `list` is a string in the schema, and may also arrive as an array, or as one written in JSON.
+   * So may `patterns`, but their text is kept as it is.
+   */
+  type: 'string' | 'list' | 'patterns' | 'integer' | 'boolean'
+  /** A parameter without one is understood but not offered, so that the schema stays short. */
+  description?: string
   enum?: readonly string[]
   aliases?: readonly string[]
 }
 
 type Parameters = Record<string, Parameter>
-type Types = { string: string; list: string[]; integer: number; boolean: boolean }
+type Types = { string: string; list: string[]; patterns: string[]; integer: number; boolean: boolean }
 
-export type Values<Table extends Parameters> = { pattern: string } & {
+export type Values<Table extends Parameters> = { pattern: string[] } & {
   [Name in keyof Table]?: Types[Table[Name]['type']]
 }
 
 export function schemaOf(parameters: Parameters): InputSchema {
+  const offered = Object.entries(parameters).filter(([, { description }]) => description)
   // Frameworks change the schema that they are given, so each gets a copy.
   const copy = (): Omit<InputSchema, '~standard'> => {
-    const properties = Object.entries(parameters).map(([name, { type, description, enum: choices }]) => [
+    const properties = offered.map(([name, { type, description, enum: choices }]) => [
       name,
-      { type: type === 'list' ? 'string' : type, description, ...(choices && { enum: [...choices] }) },
+      {
+        type: type === 'list' || type === 'patterns' ? 'string' : type,
+        description,
+        ...(choices && { enum: [...choices] }),
+      },
     ])
     return { type: 'object', properties: Object.fromEntries(properties), required: ['pattern'] }
   }
@@ -45,21 +55,29 @@ function isObject(value: unknown): value is Record<string, unknown> {
 export function readInput<Table extends Parameters>(parameters: Table, input: unknown, notes: string[]): Values<Table> {
   const values: Record<string, unknown> = {}
   const unused: string[] = []
-  for (const [key, given] of Object.entries(isObject(input) ? input : {})) {
+  // The first value wins, and a guess such as `query` must not displace `pattern`.
+  const isMain = ([key]: [string, unknown]): number => Number(key === 'pattern' || key === 'path')
+  const entries = Object.entries(isObject(input) ? input : {}).sort((a, b) => isMain(b) - isMain(a))
+  for (const [key, given] of entries) {
     if (given === undefined || given === null || given === '') continue
     const name = nameOf(parameters, key)
     const value = name && coerce(name, parameters[name]!, given)
     if (!name) unused.push(`unknown parameter ${cut(JSON.stringify(key), 40)}`)
+    else if (value === undefined) continue
     else if (!(name in values)) values[name] = value
     else if (String(values[name]) !== String(value)) unused.push(`${key}, because ${name} was already given`)
   }
   if (unused.length > 0) notes.push(`Ignored ${unused.join('; ')}.`)
-  if (!(values.pattern as string | undefined)?.trim()) throw new Error('pattern is required, and must not be blank')
+  const patterns = (values.pattern ?? []) as string[]
+  if (!patterns.some((pattern) => pattern.trim())) throw new Error('pattern is required, and must not be blank')
   return values as Values<Table>
 }
 
 function nameOf(parameters: Parameters, key: string): string | undefined {
-  const snake = key.replace(/(?<=[a-z])[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
+  const snake = key
+    .replace(/^--/, '')
+    .replace(/(?<=.)-/g, '_')
+    .replace(/(?<=[a-z])[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
   if (Object.hasOwn(parameters, snake)) return snake
   return Object.keys(parameters).find((name) => parameters[name]!.aliases?.includes(snake))
 }
@@ -77,33 +95,32 @@ function coerce(name: string, parameter: Parameter, given: unknown): unknown {
       return /^\d+(\.0+)?$/.test(word) ? Number(word) : fail('a whole number of 0 or more')
     case 'string':
       return typeof given === 'string' || typeof given === 'number' ? String(given) : fail('a string')
-    case 'list': {
+    case 'list':
+    case 'patterns': {
       const items = [given].flat().filter((item) => item !== null && item !== '')
-      if (!items.every((item) => typeof item === 'string')) fail('a string')
-      return items.length > 0 ? items : undefined
+      if (!items.every((item) => typeof item === 'string' || typeof item === 'number')) fail('a string')
+      const texts = items.map(String).flatMap((text) => (parameter.type === 'list' && listIn(text)) || text)
+      return texts.length > 0 ? texts : undefined
     }
   }
 }
 
-/** Splits at white space, and at commas outside braces and classes. */
-export function splitList(text: string): string[] {
-  const parts = ['']
-  let depth = 0
-  for (const token of text.match(/\\[^]|\[[^\]/]{1,64}\]|[^]/g) ?? []) {
-    if (token === '{') depth++
-    if (token === '}' && depth > 0) depth--
-    if (depth === 0 && /^[\s,]$/.test(token)) parts.push('')
-    else parts[parts.length - 1] += token
-  }
-  return parts.filter(Boolean)
-}
-
-export const pathParameter = {
-  type: 'list',
-  description: 'File or directory to search. Default: the whole project.',
-} as const
-
-export const ignoredParameter = {
-  type: 'boolean',
-  description: 'Also search ignored files, such as build output and dependencies.',
-} as const
+export const scopeParameters = {
+  path: {
+    type: 'list',
+    description: 'File or directory to search. Default: the whole project.',
+    aliases: ['paths', 'file_path', 'file', 'files', 'directory', 'dir', 'dir_path', 'target_directory', 'cwd'],
+  },
+  include_ignored: {
+    type: 'boolean',
+    description: 'Also search ignored files, such as build output and dependencies.',
+    aliases: ['no_ignore'],
+  },
+  follow_links: {
+    type: 'boolean',
+    description: 'Follow symbolic links that stay inside the root.',
+    aliases: ['follow', 'follow_symlinks', '-L'],
+  },
+  exclude: { type: 'list', aliases: ['excludes', 'exclude_pattern', 'exclude_dir', 'exclude_dirs'] },
+  max_depth: { type: 'integer' },
+} as const satisfies Parameters

@@ -1,7 +1,7 @@
 // Extra searches that help the model, all within one time limit.
 
-import { type Outcome, SearchError } from '../index.js'
-import type { Call } from './call.js'
+import type { Outcome } from '../index.js'
+import { type Call, unlessRefused } from './call.js'
 
 /** The promise is 500 ms. The rest is for stopping the last search. */
 const TIME_LIMIT_MS = 480
@@ -28,25 +28,50 @@ export function outOfTime(task: string): string {
   return `Stopped ${task} after 500 ms.`
 }
 
-/** Runs the probes in order, and returns a note for each that finds paths which none before it did. */
-export async function runProbes(probes: (Probe | false)[], limits: () => Limits, task: string): Promise<string[]> {
-  const notes: string[] = []
-  const seen = new Set<string>()
-  for (const probe of probes) {
-    if (!probe || seen.size === MAX_PATHS) continue
-    const result = await probe.run({ ...limits(), limit: MAX_PATHS }).catch(unlessRefused)
-    if (!result) continue
-    const fresh = ('files' in result ? result.files : result.paths).filter((path) => !seen.has(path))
-    const shown = fresh.slice(0, MAX_PATHS - seen.size)
-    for (const path of shown) seen.add(path)
-    const more = result.truncated || shown.length < fresh.length ? ' and more' : ''
-    if (shown.length > 0) notes.push(`${probe.change}: ${shown.join(', ')}${more}`)
-    if (result.timedOut) return [...notes, outOfTime(task)]
-  }
-  return notes
+/** What a probe found that none before it did. */
+interface Finding {
+  change: string
+  paths: string[]
+  truncated: boolean
 }
 
-/** A changed call may not be valid, and then it is no near miss. */
-function unlessRefused(error: unknown): undefined {
-  if (!(error instanceof SearchError)) throw error
+/**
+ * Runs the probes in order, and returns a note for each that finds new paths. If none does, runs `lastResorts`, which
+ * is told whether any probe passed over a link.
+ */
+export async function runProbes(
+  probes: (Probe | false)[],
+  limits: () => Limits,
+  task: string,
+  lastResorts?: (sawLinks: boolean) => (Probe | false)[],
+): Promise<string[]> {
+  const findings: Finding[] = []
+  const seen = new Set<string>()
+  let sawLinks = false
+  for (const probe of probes) {
+    if (!probe) continue
+    const result = await probe.run({ ...limits(), limit: MAX_PATHS }).catch(unlessRefused)
+    if (!result) continue
+    const paths = ('files' in result ? result.files : result.paths).filter((path) => !seen.has(path))
+    for (const path of paths) seen.add(path)
+    if (paths.length > 0) findings.push({ change: probe.change, paths, truncated: result.truncated })
+    if (result.timedOut) return [...notesOn(findings), outOfTime(task)]
+    sawLinks ||= result.passedOver?.some(({ reason }) => reason === 'link') ?? false
+  }
+  return findings.length === 0 && lastResorts ? runProbes(lastResorts(sawLinks), limits, task) : notesOn(findings)
+}
+
+/** Deals out the ten paths in turn, so that one finding cannot crowd out another. */
+function notesOn(findings: Finding[]): string[] {
+  const shares = findings.map(() => 1)
+  let left = MAX_PATHS - findings.length
+  for (let round = 2; round <= MAX_PATHS; round++) {
+    findings.forEach(({ paths }, index) => {
+      if (paths.length >= round && left-- > 0) shares[index] = round
+    })
+  }
+  return findings.map(({ change, paths, truncated }, index) => {
+    const shown = paths.slice(0, shares[index])
+    return `${change}: ${shown.join(', ')}${truncated || shown.length < paths.length ? ' and more' : ''}`
+  })
 }

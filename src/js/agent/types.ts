@@ -4,6 +4,8 @@ export interface AgentTool {
   name: string
   description: string
   inputSchema: InputSchema
+  /** For the AI SDK. The schema has optional parameters, which a provider's strict mode would force a model to fill in. */
+  strict: false
   /** Resolves for every input. Rejects only when aborted. */
   execute(input: unknown, options?: { abortSignal?: AbortSignal }): Promise<ToolOutput>
   /** For the AI SDK, which would otherwise show the model the output as JSON. */

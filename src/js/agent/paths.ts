@@ -1,0 +1,98 @@
+// Reads `path` as it was meant. A path that exists is taken as written; any other gets the first reading that does.
+
+import { homedir } from 'node:os'
+import { basename, posix } from 'node:path'
+import { existingPaths } from '../core/anchor.js'
+import { pathError } from '../core/internal.js'
+import { type Call, unlessRefused } from './call.js'
+import { quoted, splitList, unquoted } from './lists.js'
+
+/** Each reading costs a call of the engine, so a longer list is not worth repairing. */
+const MAX_REPAIRED = 100
+const MAX_EXPANDED = 1000
+
+/** Throws the first path's error if none can be searched. */
+export async function readPaths(call: Call, written: string[] | undefined): Promise<string[] | undefined> {
+  const { workspace, signal, notes } = call
+  if (!written || written.length > MAX_REPAIRED || !(await pathError(workspace, written, signal))) return written
+  const paths: string[] = []
+  for (const path of written) {
+    const meant = (await exists(call, path)) ? undefined : await repaired(call, path)
+    if (meant) notes.push(`path does not exist as written, so it was read as ${summary(meant)}.`)
+    paths.push(...(meant ?? [path]))
+  }
+  const { existing, missing } = await existingPaths(workspace, paths, signal)
+  if (existing.length === 0) throw missing[0]
+  for (const { message } of missing) notes.push(`Not searched: ${message}`)
+  return existing
+}
+
+function summary(paths: string[]): string {
+  return paths.length <= 5 ? quoted(paths) : `${quoted(paths.slice(0, 3))} and ${paths.length - 3} more`
+}
+
+async function exists({ workspace, signal }: Call, path: string): Promise<boolean> {
+  return !(await pathError(workspace, path, signal))
+}
+
+async function repaired(call: Call, path: string): Promise<string[] | undefined> {
+  const single = await located(call, path)
+  if (single) return single
+  // White space is tried last, because names hold it too.
+  for (const parts of [splitList(path, /[,|;\n]/), splitList(path)]) {
+    if (parts.length < 2 || parts.length > MAX_REPAIRED) continue
+    const found = await Promise.all(parts.map((part) => located(call, part)))
+    if (found.some(Boolean)) return parts.flatMap((part, index) => found[index] ?? part)
+  }
+  return undefined
+}
+
+/** What one path stands for, in another spelling or as a glob. */
+async function located(call: Call, path: string): Promise<string[] | undefined> {
+  // "file.ts:12" is how results name a line, and "src/**" is all of "src".
+  const bare = unquoted(path)
+    .replace(/(:\d+){1,2}$/, '')
+    .replace(/^\*\*(\/\*)?$/, '.')
+    .replace(/[\\/]\*\*([\\/]\*)?$/, '')
+  const spellings = [path, ...spellingsOf(call, bare)]
+  for (const spelling of spellings) if (await exists(call, spelling)) return [spelling]
+  for (const glob of spellings.slice(1).filter((spelling) => /[*?{[]/.test(spelling))) {
+    const matches = await expanded(call, glob)
+    if (matches.length > 0) return matches
+  }
+  return undefined
+}
+
+/** The text itself, then with "/" for "\", with "~" expanded, and from the root if it starts with "/" or the root's name. */
+export function spellingsOf({ workspace }: Call, text: string): string[] {
+  const slashed = text
+    .replace(/\\+(?![[\]{}()])/g, '/')
+    .replace(/^file:\/\//, '')
+    .replace(/^~(?=\/|$)/, () => homedir())
+  const relative = slashed.replace(/^\/+/, '')
+  const name = `${basename(workspace.root)}/`
+  const belowName = `${relative}/`.startsWith(name) ? relative.slice(name.length) || '.' : ''
+  return [...new Set([text, slashed, relative, belowName])].filter(Boolean)
+}
+
+/** The files and directories that match, less those inside another. A glob without a slash matches at any depth. */
+async function expanded({ workspace, signal }: Call, glob: string): Promise<string[]> {
+  const anywhere = deepened(glob.includes('/') ? glob : `**/${glob}`)
+  const result = await workspace.glob(anywhere, { entries: 'all', limit: MAX_EXPANDED, signal }).catch(unlessRefused)
+  if (result?.truncated || result?.timedOut) {
+    throw new Error(
+      `path: ${quoted([glob])} is a glob with too many matches. Give a directory as path, and the glob as grep's glob or glob's pattern.`,
+    )
+  }
+  const matches = new Set(result?.paths)
+  const isCovered = (path: string): boolean => {
+    const parent = posix.dirname(path)
+    return parent !== '.' && (matches.has(`${parent}/`) || isCovered(parent))
+  }
+  return [...matches].filter((path) => !isCovered(path))
+}
+
+/** Two stars cross directories only as a whole segment, so those that start a name get a segment of their own. */
+export function deepened(glob: string): string {
+  return glob.replace(/(?<=^!?|\/)\*\*(?=[^/*(])/g, '**/*')
+}
