@@ -55,14 +55,60 @@ for (const [options, expected] of [
     assert.equal(filesWithHit(workspace, options), expected))
 }
 
+for (const [pattern, found, others] of [
+  ['*.ts?(x)', 'a.ts a.tsx', 'a.tsxx'],
+  ['!(*.d).ts', 'a.ts', 'a.d.ts'],
+  ['**/!(*.{js,ts})', 'p/a.md', 'p/a.js p/a.ts'],
+  ['?(src/)a', 'a src/a', 'lib/a'],
+  ['(src/a|b)', 'b src/a', 'a'],
+  ['{{app.name}}/*.py', '{{app.name}}/a.py', '{app.name}/a.py'],
+  ['{id}/{1..2}.{ ts, tsx }', '{id}/1.ts {id}/2.tsx', '{id}/3.ts'],
+]) {
+  test(`glob ${pattern}`, () => assert.equal(globbed(open(hits(`${found} ${others}`)), pattern), found))
+}
+
+for (const name of ['+(a)', '*(a)', '?(a|b)', '!(a)', '@(a|b)', '(a|b)', '{1..3}', '{id}', '{{a.b}}', '{a, b}']) {
+  test(`spelling ${name} finds an ignored directory of that name, and includes its contents`, posix, () => {
+    const files = { [`${name}/x`]: 'hit\n' }
+    assert.equal(globbed(open({ ...files, '.gitignore': '/*\n' }), `${name}/*`), `${name}/x`)
+    assert.equal(filesWithHit(open(files), { include: name }), `${name}/x`)
+  })
+}
+
+test('an extglob that lists directories includes their contents', () =>
+  assert.equal(filesWithHit(open(hits('doc/a lib/a src/a')), { include: '+(src|lib)' }), 'lib/a src/a'))
+
+const languages = open(
+  hits('Dockerfile Makefile a.C a.TS a.all a.c a.cpp a.cs a.go a.js a.sh a.tsx a.yaml a.yml a.zzz'),
+)
+
+for (const [type, expected] of [
+  ['JavaScript', 'a.js'],
+  ['golang', 'a.go'],
+  ['bash', 'a.sh'],
+  ['shell', 'a.sh'],
+  ['c++', 'a.C a.cpp'],
+  ['C#', 'a.cs'],
+  ['dockerfile', 'Dockerfile'],
+  ['Makefile', 'Makefile'],
+  ['yml', 'a.yaml a.yml'],
+  ['.yml', 'a.yml'],
+  ['TS', 'a.TS a.tsx'],
+  ['TSX', 'a.tsx'],
+  ['C', 'a.C a.c'],
+  ['all', 'Dockerfile Makefile a.C a.all a.c a.cpp a.cs a.go a.js a.sh a.tsx a.yaml a.yml'],
+]) {
+  test(`type ${type}`, linux, () => assert.equal(filesWithHit(languages, { type }), expected))
+}
+
 test('a root whose name looks like a glob is still only a name', () => {
   const odd = new Workspace(`${tree(hits('{a,b}[1]/x.md'))}/{a,b}[1]`)
   assert.equal(globbed(odd, `${odd.root}/*.md`), 'x.md')
 })
 
 for (const [rule, pattern, expected] of [
-  ['a negated group is refused, in favour of exclude', 'src/!(a).ts', { position: 4, message: /exclude/ }],
-  ['a repeated group is refused, in favour of braces', '+(a|b)', { message: /\{a,b\}/ }],
+  ['a negated group cannot hold a slash', 'src/!(a/b).ts', { position: 4, message: /slash/ }],
+  ['a huge range is refused', '{1..99999999999}', { message: /expand too far/ }],
   ['an unclosed brace is located', '!a/{b', { position: 3 }],
   ['".." after a wildcard is located', '*/../a', { position: 2 }],
   ['an empty glob is refused', '', {}],

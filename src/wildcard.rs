@@ -7,6 +7,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::text::upper;
 
+pub type Offsets = SmallVec<[usize; 64]>;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Token {
     Text(Vec<u8>),
@@ -68,15 +70,21 @@ impl Wildcard {
             [Token::Text(start), Token::Star] => name.starts_with(start),
             [Token::Text(start), ..] if !name.starts_with(start) => false,
             [.., Token::Text(end)] if !name.ends_with(end) => false,
-            _ => self.simulate(name),
+            _ => self.ends(name, smallvec![0]).contains(&name.len()),
         }
     }
 
-    /// Tracks every place where the tokens so far can end, so no pattern takes exponential time.
-    fn simulate(&self, name: &[u8]) -> bool {
-        let mut ends: SmallVec<[usize; 64]> = smallvec![0];
+    /// Whether this could be a name that is spelled out, as `[lang]` could.
+    pub fn may_be_name(&self) -> bool {
+        !self.tokens.iter().any(|token| matches!(token, Token::Star | Token::One))
+    }
+
+    /// Where a match that begins at one of `starts` can end. It tracks every place where the tokens so far can end,
+    /// so no pattern takes exponential time.
+    pub fn ends(&self, name: &[u8], starts: Offsets) -> Offsets {
+        let mut ends = starts;
         for token in &self.tokens {
-            let Some(&first) = ends.iter().min() else { return false };
+            let Some(&first) = ends.iter().min() else { break };
             let starts = std::mem::take(&mut ends).into_iter();
             match token {
                 Token::Star => ends.extend((first..=name.len()).filter(|&at| self.starts_unit(name, at))),
@@ -92,7 +100,7 @@ impl Wildcard {
                 }
             }
         }
-        ends.contains(&name.len())
+        ends
     }
 
     fn starts_unit(&self, name: &[u8], at: usize) -> bool {

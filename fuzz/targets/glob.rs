@@ -22,6 +22,10 @@ fn check(&Case { options, pattern, subject: path }: &Case) {
     let escaped = expand(&path.chars().flat_map(escape).collect::<String>()).unwrap();
     assert!(matches(&escaped[0], path, options.ignore_case), "the path does not match its own spelling");
 
+    if !name.contains(['*', '?', '[', '\\', '{', '}', '(', ')', '|']) {
+        check_forms(name, options.ignore_case);
+    }
+
     match expand(pattern) {
         Err((position, _)) => assert!(position <= pattern.encode_utf16().count()),
         Ok(alternatives) => {
@@ -33,8 +37,19 @@ fn check(&Case { options, pattern, subject: path }: &Case) {
     }
 }
 
+/// What each form means for a plain `name`, and that it matches its own spelling.
+fn check_forms(name: &str, ignore_case: bool) {
+    let finds = |glob: &str, path| expand(glob).map(|all| all.iter().any(|each| matches(each, path, ignore_case)));
+    for (opener, expected) in [("?(", true), ("*(", true), ("+(", true), ("(|", true), ("!(", false), ("!(|", false)] {
+        let glob = format!("{opener}{name})");
+        assert_ne!(finds(&glob, name), Ok(!expected), "{glob:?} has the wrong meaning");
+        let is_spelled = expand(&glob).map_or(true, |all| all.iter().any(|each| matches(each, &glob, ignore_case)));
+        assert!(is_spelled, "{glob:?} does not match its own spelling");
+    }
+}
+
 fn is_clean(path: &str) -> bool {
-    path.split('/').all(|name| !matches!(name, "" | "." | ".."))
+    !path.contains('\0') && path.split('/').all(|name| !matches!(name, "" | "." | ".."))
 }
 
 fn matches(glob: &str, path: &str, ignore_case: bool) -> bool {
@@ -49,9 +64,10 @@ fn matches(glob: &str, path: &str, ignore_case: bool) -> bool {
     matches
 }
 
-/// `globset` works on bytes, and has other rules for brackets, braces and an escaped slash.
+/// `globset` works on bytes, and has other rules for brackets, braces and an escaped slash. A NUL marks an
+/// extglob, which it lacks.
 fn oracle(glob: &str, path: &str, ignore_case: bool) -> Option<bool> {
-    let is_shared = glob.is_ascii() && path.is_ascii() && is_clean(glob) && !glob.contains(['[', '{', '}', '\\']);
+    let is_shared = glob.is_ascii() && path.is_ascii() && is_clean(glob) && !glob.contains(['[', '{', '}', '\\', '\0']);
     let mut builder = globset::GlobBuilder::new(Some(glob).filter(|_| is_shared)?);
     Some(builder.literal_separator(true).case_insensitive(ignore_case).build().ok()?.compile_matcher().is_match(path))
 }

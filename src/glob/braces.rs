@@ -1,9 +1,9 @@
 //! Expands `{a,b}` and `@(a|b)` into a list of globs without them.
 //!
 //! Groups nest and multiply, so a short glob can stand for a huge list. The count, the bytes and the work are all
-//! limited.
+//! limited. Ignore rules and `deny` have only these two forms, and `forms` adds the rest for callers' globs.
 
-use super::Glob;
+use super::forms::Forms;
 use crate::limits;
 use crate::wildcard::Class;
 
@@ -12,34 +12,26 @@ const MAX_WORK: usize = 32 * MAX_EXPANDED_BYTES;
 
 /// A position in UTF-16 units, and the cause.
 type Error = (usize, String);
-type Result<T> = std::result::Result<T, Error>;
+pub type Result<T> = std::result::Result<T, Error>;
 
-/// The alternatives of `glob`, with their escapes and classes left as they are.
-pub fn expand(glob: &str) -> Result<Vec<String>> {
-    Expander::new(glob).sequence(&[], 0)
+/// The alternatives of an ignore rule, or the rule itself if it is malformed. `None` if they would take more than
+/// `allowance` bytes, at `bytes_each` apiece besides their text. The work done comes off `allowance` either way.
+pub fn expand_within(rule: &str, allowance: &mut usize, bytes_each: usize) -> Option<Vec<String>> {
+    *allowance = allowance.checked_sub(rule.len() * size_of::<char>())?;
+    let mut expander = Expander {
+        max_count: limits::BRACE_ALTERNATIVES.min(*allowance / bytes_each),
+        max_work: MAX_WORK.min(*allowance),
+        ..Expander::new(rule, Dialect::Ignore)
+    };
+    let alternatives = expander.sequence(&[], 0).ok();
+    *allowance = allowance.saturating_sub(expander.work);
+    alternatives.or_else(|| expander.is_malformed.then(|| vec![rule.to_owned()]))
 }
 
-/// Rules are expanded as globs are, but a fault in their syntax is no error.
-impl Glob {
-    /// The alternatives of an ignore rule, or the rule itself if it is malformed. `None` if they would take more than
-    /// `allowance` bytes, at `bytes_each` apiece besides their text. The work done comes off `allowance` either way.
-    pub fn expand_within(rule: &str, allowance: &mut usize, bytes_each: usize) -> Option<Vec<String>> {
-        *allowance = allowance.checked_sub(rule.len() * size_of::<char>())?;
-        let mut expander = Expander {
-            max_count: limits::BRACE_ALTERNATIVES.min(*allowance / bytes_each),
-            max_work: MAX_WORK.min(*allowance),
-            ..Expander::new(rule)
-        };
-        let alternatives = expander.sequence(&[], 0).ok();
-        *allowance = allowance.saturating_sub(expander.work);
-        alternatives.or_else(|| expander.is_malformed.then(|| vec![rule.to_owned()]))
-    }
-
-    /// The alternatives of a `deny` rule. What is malformed is plain text, and a group with no comma, as in
-    /// `{{name}}`, also stands for its own spelling. `None` past the limits.
-    pub fn expand_leniently(rule: &str) -> Option<Vec<String>> {
-        Expander { is_lenient: true, ..Expander::new(rule) }.sequence(&[], 0).ok()
-    }
+/// The alternatives of a `deny` rule. What is malformed is plain text, and a group with no comma, as in
+/// `{{name}}`, also stands for its own spelling. `None` past the limits.
+pub fn expand_leniently(rule: &str) -> Option<Vec<String>> {
+    Expander::new(rule, Dialect::Deny).sequence(&[], 0).ok()
 }
 
 /// The class that starts after the `[` before `text`, and its length. A class does not span a slash.
@@ -47,101 +39,126 @@ pub fn class_at(text: &[char]) -> Option<(Class, usize)> {
     Class::parse(text, Some('/'))
 }
 
-struct Expander {
-    text: Vec<char>,
-    at: usize,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Ignore,
+    Deny,
+    Caller,
+}
+
+pub struct Expander {
+    pub text: Vec<char>,
+    pub at: usize,
+    /// Where the alternative in parentheses that is being read ends, or else the text.
+    pub end: usize,
+    pub forms: Forms,
     /// The bytes copied, and the characters searched for a `)`, so far.
     work: usize,
     /// How many `[` opened no class. They are limited, because each costs a scan to the end of its path segment.
-    unclosed: usize,
+    pub unclosed: usize,
     max_count: usize,
     max_work: usize,
-    is_lenient: bool,
+    dialect: Dialect,
     /// It failed on the syntax, and not on a limit.
-    is_malformed: bool,
+    pub is_malformed: bool,
 }
 
 impl Expander {
-    fn new(glob: &str) -> Self {
+    pub fn new(glob: &str, dialect: Dialect) -> Self {
         Self {
             text: glob.chars().collect(),
             at: 0,
+            end: glob.chars().count(),
+            forms: Forms::default(),
             work: 0,
             unclosed: 0,
             max_count: limits::BRACE_ALTERNATIVES,
             max_work: MAX_WORK,
-            is_lenient: false,
+            dialect,
             is_malformed: false,
         }
     }
 
-    /// Reads up to one of `ends`, or to the end of the glob.
-    fn sequence(&mut self, ends: &[char], depth: usize) -> Result<Vec<String>> {
+    /// Reads up to one of `ends`, or to `self.end`.
+    pub fn sequence(&mut self, ends: &[char], depth: usize) -> Result<Vec<String>> {
         let mut heads = vec![String::new()];
         // Plain text waits here, so that it is copied to every alternative once.
         let mut plain = String::new();
-        while let Some(&c) = self.text.get(self.at).filter(|c| !ends.contains(c)) {
-            let tails = match (c, self.text.get(self.at + 1).copied()) {
-                ('{', _) => self.group(1, [',', '}'], depth)?,
-                ('@', Some('(')) if self.closing()?.is_some() => self.group(2, ['|', ')'], depth)?,
-                ('!', Some('(')) if !self.is_lenient && self.closing()?.is_some() => {
-                    return Err(self.malformed(
-                        self.at,
-                        "!(…) is not supported; use `exclude`, or a second glob that starts with \"!\"",
-                    ));
-                }
-                ('?' | '*' | '+', Some('('))
-                    if !self.is_lenient && self.closing()?.is_some_and(|inside| inside.contains(&'|')) =>
-                {
-                    return Err(self.malformed(self.at, &format!("{c}(a|b) is not supported; write {{a,b}}")));
-                }
-                _ => {
-                    let length = match c {
-                        '\\' => 2,
-                        '[' => self.class_length()?,
-                        _ => 1,
-                    };
-                    plain.extend(self.text[self.at..].iter().take(length));
-                    self.at += length;
-                    continue;
-                }
-            };
-            heads = self.product(&heads, &std::mem::take(&mut plain), &tails)?;
+        while let Some(&c) = self.text[..self.end].get(self.at).filter(|c| !ends.contains(c)) {
+            let tails = if self.dialect == Dialect::Caller { self.form(c, depth)? } else { self.rule_form(c, depth)? };
+            if let Some(tails) = tails {
+                heads = self.product(&heads, &std::mem::take(&mut plain), &tails)?;
+            } else {
+                let length = self.plain_length(c)?;
+                plain.extend(self.text[self.at..].iter().take(length));
+                self.at += length;
+            }
         }
         self.product(&heads, &plain, &[String::new()])
     }
 
-    fn group(&mut self, opening: usize, ends: [char; 2], depth: usize) -> Result<Vec<String>> {
+    /// Reads the group of a rule that starts at the current character `c`, if one does.
+    fn rule_form(&mut self, c: char, depth: usize) -> Result<Option<Vec<String>>> {
+        let start = self.at;
+        let is_strict = self.dialect == Dialect::Ignore;
+        let (mut all, separators) = match (c, self.text.get(start + 1).copied()) {
+            ('{', _) => self.choices(1, [',', '}'], depth)?,
+            ('@', Some('(')) if self.closing()?.is_some() => self.choices(2, ['|', ')'], depth)?,
+            ('!' | '?' | '*' | '+', Some('('))
+                if is_strict && self.closing()?.is_some_and(|inside| c == '!' || inside.contains(&'|')) =>
+            {
+                return Err(self.malformed(start, "a rule has no extglobs"));
+            }
+            _ => return Ok(None),
+        };
+        // A group that is not closed has its spelling already.
+        if !is_strict && separators.is_empty() && matches!(self.text[self.at - 1], '}' | ')') {
+            all.push(self.source(start));
+        }
+        Ok(Some(all))
+    }
+
+    /// The alternatives of the group that opens here with `opening` characters, and the places of its separators.
+    pub fn choices(&mut self, opening: usize, ends: [char; 2], depth: usize) -> Result<(Vec<String>, Vec<usize>)> {
         let start = self.at;
         if depth == limits::NESTING {
             return Err(self.fail(start, &format!("braces nest more than {} deep", limits::NESTING)));
         }
         self.at += opening;
-        let mut all = Vec::new();
+        let (mut all, mut separators) = (Vec::new(), Vec::new());
         let mut bytes = 0;
-        let mut has_choice = false;
         loop {
             let more = self.sequence(&ends, depth + 1)?;
             bytes += size(&more);
             all.extend(more);
             self.check_size(all.len(), bytes, 0)?;
             self.at += 1;
-            match self.text.get(self.at - 1) {
-                Some(&c) if c == ends[1] => break,
-                Some(_) => has_choice = true,
-                None if self.is_lenient => {
+            match self.text[..self.end].get(self.at - 1) {
+                Some(&c) if c == ends[1] => return Ok((all, separators)),
+                Some(_) => separators.push(self.at - 1),
+                None if self.dialect == Dialect::Deny => {
                     // Each retry reads the rest again, so it counts as work.
                     self.work += (self.text.len() - start) * size_of::<String>();
                     self.at = start + opening;
-                    return Ok(vec![self.text[start..self.at].iter().collect()]);
+                    return Ok((vec![self.source(start)], Vec::new()));
                 }
                 None => return Err(self.malformed(start, "this group is not closed; a backslash makes it literal")),
             }
         }
-        if self.is_lenient && !has_choice {
-            all.push(self.text[start..self.at].iter().collect());
+    }
+
+    /// What has been read since `start`.
+    pub fn source(&self, start: usize) -> String {
+        self.text[start..self.at].iter().collect()
+    }
+
+    /// The length of the escape, class or character that starts with the current character `c`.
+    pub fn plain_length(&mut self, c: char) -> Result<usize> {
+        match c {
+            '\\' => Ok(2),
+            '[' => self.class_length(),
+            _ => Ok(1),
         }
-        Ok(all)
     }
 
     /// What lies between the parenthesis after the current character and its closing one.
@@ -176,7 +193,7 @@ impl Expander {
         Ok(heads.iter().flat_map(|head| tails.iter().map(move |tail| [head, plain, tail].concat())).collect())
     }
 
-    fn check_size(&self, count: usize, bytes: usize, more_work: usize) -> Result<()> {
+    pub fn check_size(&self, count: usize, bytes: usize, more_work: usize) -> Result<()> {
         if count > self.max_count || bytes > MAX_EXPANDED_BYTES || self.work + more_work > self.max_work {
             return Err(self
                 .fail(0, &format!("its braces expand too far (at most {} alternatives)", limits::BRACE_ALTERNATIVES)));
@@ -189,18 +206,30 @@ impl Expander {
         self.fail(at, cause)
     }
 
-    fn fail(&self, at: usize, cause: &str) -> Error {
+    pub fn fail(&self, at: usize, cause: &str) -> Error {
         (self.text[..at].iter().map(|c| c.len_utf16()).sum(), cause.to_owned())
     }
 }
 
-fn size(texts: &[String]) -> usize {
+pub fn size(texts: &[String]) -> usize {
     texts.iter().map(String::len).sum()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::expand;
+    use super::{Dialect, Expander, Result, expand_leniently, expand_within};
+
+    fn expand(rule: &str) -> Result<Vec<String>> {
+        Expander::new(rule, Dialect::Ignore).sequence(&[], 0)
+    }
+
+    #[test]
+    fn rules_lack_the_forms_of_callers() {
+        let within = |rule| expand_within(rule, &mut 100_000, 1).unwrap();
+        assert_eq!(within("{1..2}{a, b}(c|d)"), ["1..2a(c|d)", "1..2 b(c|d)"]);
+        assert_eq!(within("{a,b}!(c)"), ["{a,b}!(c)"]);
+        assert_eq!(expand_leniently("{1..2}+(a|b){").unwrap(), ["1..2+(a|b){", "{1..2}+(a|b){"]);
+    }
 
     #[test]
     fn groups_nest_and_multiply() {

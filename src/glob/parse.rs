@@ -1,18 +1,25 @@
-//! Parses one brace-free glob into path segments.
+//! Parses one alternative from `expand` into path segments.
 //!
 //! Parsing cannot fail: a `[` that opens no class is plain text. Empty and `.` segments are dropped.
 
 use unicode_normalization::UnicodeNormalization;
 
 use super::braces::class_at;
+use super::extglob::{Extglob, Group, Operator, Part};
+use crate::limits;
 use crate::text::fold;
 use crate::wildcard::{Class, Token, Unit, Wildcard};
+
+/// `expand` writes this before the operator, each bar and the `)` of an extglob, and leaves out its `(`. All other
+/// parentheses and bars are text. No glob can hold this character.
+pub const MARK: char = '\0';
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Segment {
     /// A wildcard-free name as written, without its escapes. It may be "..".
     Name(String),
     Wild(Wildcard),
+    Extglob(Extglob),
     /// `**`
     Globstar,
 }
@@ -43,7 +50,8 @@ impl Segment {
     pub fn may_be_name(&self) -> bool {
         match self {
             Self::Name(_) => true,
-            Self::Wild(wildcard) => !wildcard.tokens.iter().any(|token| matches!(token, Token::Star | Token::One)),
+            Self::Wild(wildcard) => wildcard.may_be_name(),
+            Self::Extglob(extglob) => extglob.may_be_name(),
             Self::Globstar => false,
         }
     }
@@ -53,30 +61,77 @@ fn segment(source: &str, ignore_case: bool) -> Segment {
     if source == "**" {
         return Segment::Globstar;
     }
-    let text: Vec<char> = source.nfc().collect();
-    let folded = |chars: &[char]| fold(String::from_iter(chars).as_bytes(), ignore_case).into_owned();
-    let mut wildcard = Wildcard::new(Unit::Char);
-    let mut at = 0;
-    while let Some(&c) = text.get(at) {
-        let (token, length) = match c {
+    let mut parser = Parser { text: source.nfc().collect(), at: 0, groups: 0, ignore_case };
+    let mut parts = parser.sequence(0).0;
+    match parts.pop() {
+        Some(Part::Plain(wildcard)) if parts.is_empty() => match wildcard.tokens[..] {
+            [Token::Text(_)] => Segment::Name(unescape(source)),
+            _ => Segment::Wild(wildcard),
+        },
+        last => Segment::Extglob(Extglob(parts.into_iter().chain(last).collect())),
+    }
+}
+
+/// Reads one segment.
+struct Parser {
+    text: Vec<char>,
+    at: usize,
+    groups: usize,
+    ignore_case: bool,
+}
+
+impl Parser {
+    /// Reads to the end of the segment or, in a group, of the alternative.
+    fn sequence(&mut self, depth: usize) -> Extglob {
+        let mut parts = Vec::new();
+        while self.at < self.text.len() {
+            let operator = match self.text[self.at..] {
+                [MARK, '|' | ')', ..] if depth > 0 => break,
+                [MARK, '?', ..] => Some(Operator::Optional),
+                [MARK, '*', ..] => Some(Operator::ZeroOrMore),
+                [MARK, '+', ..] => Some(Operator::OneOrMore),
+                [MARK, '!', ..] => Some(Operator::Not),
+                _ => None,
+            };
+            match (operator.filter(|_| depth < limits::NESTING), parts.last_mut()) {
+                (Some(operator), _) => parts.push(Part::Group(self.group(operator, depth))),
+                (None, Some(Part::Plain(wildcard))) => wildcard.push(self.token()),
+                (None, _) => parts.push(Part::Plain(Wildcard::new(Unit::Char))),
+            }
+        }
+        Extglob(parts)
+    }
+
+    fn group(&mut self, operator: Operator, depth: usize) -> Group {
+        let mut group = Group { operator, alternatives: Vec::new(), id: self.groups };
+        self.groups += 1;
+        loop {
+            self.at += 2;
+            group.alternatives.push(self.sequence(depth + 1));
+            if self.text.get(self.at + 1) != Some(&'|') {
+                self.at += 2;
+                return group;
+            }
+        }
+    }
+
+    fn token(&mut self) -> Token {
+        let (text, ignore_case) = (&self.text[self.at..], self.ignore_case);
+        let folded = |chars: &[char]| fold(String::from_iter(chars).as_bytes(), ignore_case).into_owned();
+        let (token, length) = match text[0] {
             '*' => (Token::Star, 1),
             '?' => (Token::One, 1),
-            '\\' if at + 1 < text.len() => (Token::Text(folded(&text[at + 1..at + 2])), 2),
-            _ => match (c == '[').then(|| class_at(&text[at + 1..])).flatten() {
+            '\\' if text.len() > 1 => (Token::Text(folded(&text[1..2])), 2),
+            c => match (c == '[').then(|| class_at(&text[1..])).flatten() {
                 Some((class, length)) => {
-                    let or_text = Some(folded(&text[at..=at + length]));
+                    let or_text = Some(folded(&text[..=length]));
                     (Token::Class(Class { or_text, ignore_case, ..class }), length + 1)
                 }
                 None => (Token::Text(folded(&[c])), 1),
             },
         };
-        wildcard.push(token);
-        at += length;
-    }
-    if matches!(wildcard.tokens[..], [Token::Text(_)]) {
-        Segment::Name(unescape(source))
-    } else {
-        Segment::Wild(wildcard)
+        self.at += length;
+        token
     }
 }
 

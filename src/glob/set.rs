@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
+use super::extglob::Extglob;
 use super::{Endings, Glob, Segment};
 use crate::text::fold;
 use crate::wildcard::{Token, Wildcard};
@@ -30,6 +31,7 @@ pub struct GlobSet {
 struct TrieNode {
     names: BTreeMap<Vec<u8>, usize>,
     wildcards: Vec<(Wildcard, usize)>,
+    extglobs: Vec<(Extglob, usize)>,
     globstar: Option<usize>,
     /// This is a `**`, so it stays active in every subdirectory.
     is_globstar: bool,
@@ -97,6 +99,7 @@ impl GlobSet {
                 Some(Token::Text(text)) => Endings::of(text),
                 _ => Endings::ANY,
             },
+            Some(Segment::Extglob(extglob)) => extglob.endings(),
             _ => Endings::ANY,
         }
     }
@@ -113,13 +116,8 @@ impl GlobSet {
         let child = match segment {
             Segment::Name(name) => *parent.names.entry(fold(name.as_bytes(), self.ignore_case).into()).or_insert(new),
             Segment::Globstar => *parent.globstar.get_or_insert(new),
-            Segment::Wild(wildcard) => match parent.wildcards.last() {
-                Some((last, child)) if *last == wildcard => *child,
-                _ => {
-                    parent.wildcards.push((wildcard, new));
-                    new
-                }
-            },
+            Segment::Wild(wildcard) => edge(&mut parent.wildcards, wildcard, new),
+            Segment::Extglob(extglob) => edge(&mut parent.extglobs, extglob, new),
         };
         if child == new {
             self.nodes.push(node);
@@ -137,7 +135,7 @@ impl GlobSet {
     fn activate(&self, state: &mut State, index: usize) {
         let node = &self.nodes[index];
         state.all |= node.matches_all_below;
-        if !node.names.is_empty() || !node.wildcards.is_empty() {
+        if !node.names.is_empty() || !node.wildcards.is_empty() || !node.extglobs.is_empty() {
             state.nodes.push(index);
         }
         if let Some(globstar) = node.globstar {
@@ -155,6 +153,7 @@ impl GlobSet {
         state.nodes.iter().map(|&index| &self.nodes[index]).any(|node| {
             let wildcards = node.wildcards.iter().filter(|(wildcard, _)| wildcard.matches(&name)).map(|(_, next)| next);
             node.names.get(&*name).into_iter().chain(wildcards).any(|&next| each(next, &self.nodes[next]))
+                || node.extglobs.iter().any(|(extglob, next)| extglob.matches(&name) && each(*next, &self.nodes[*next]))
         })
     }
 
@@ -200,6 +199,17 @@ impl GlobSet {
         entered.inside.nodes.sort_unstable();
         entered.inside.nodes.dedup();
         entered
+    }
+}
+
+/// Where `pattern` leads: to the node of the latest edge if that is the same, or else to `new`.
+fn edge<P: PartialEq>(edges: &mut Vec<(P, usize)>, pattern: P, new: usize) -> usize {
+    match edges.last() {
+        Some((last, child)) if *last == pattern => *child,
+        _ => {
+            edges.push((pattern, new));
+            new
+        }
     }
 }
 

@@ -12,7 +12,7 @@
 use bstr::ByteSlice;
 use smallvec::SmallVec;
 
-use crate::glob::Glob;
+use crate::glob::expand_within;
 use crate::wildcard::{Class, Token, Unit, Wildcard};
 
 /// The memory that a file's rules may take: to begin with, for each byte read, and in all.
@@ -159,7 +159,7 @@ fn add_line(rules: &mut Vec<Rule>, line: &[u8], dialect: Dialect, allowance: &mu
     if dialect == Dialect::Git || !line.contains(&b'{') {
         return add(line, allowance);
     }
-    let alternatives = Glob::expand_within(&line.to_str_lossy(), allowance, 2 * RULE_BYTES)?;
+    let alternatives = expand_within(&line.to_str_lossy(), allowance, 2 * RULE_BYTES)?;
     alternatives.iter().try_for_each(|alternative| add(alternative.as_bytes(), allowance))
 }
 

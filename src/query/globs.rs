@@ -130,7 +130,7 @@ impl<'a> Globs<'a> {
     }
 }
 
-/// `!(` starts an extglob group, which has an error of its own.
+/// `!(` starts an extglob, and subtracts nothing.
 pub fn is_negated(glob: &str) -> bool {
     glob.starts_with('!') && !(glob.starts_with("!(") && glob.contains(')'))
 }

@@ -8,7 +8,7 @@ use std::path::{Component, MAIN_SEPARATOR, Path};
 
 use super::split;
 use crate::error::{Code, Error, Result, quote};
-use crate::glob::Glob;
+use crate::glob::expand_leniently;
 use crate::ignore::{Dialect, Name, Rules};
 use crate::limits;
 use crate::text::fold;
@@ -117,7 +117,7 @@ impl Reader {
         }
         let ends = rule.match_indices('/').map(|(slash, _)| slash).take(limits::DEPTH).chain([rule.len()]);
         let (root, rest) = rule.split_at(ends.into_iter().find(ends_root).unwrap_or(0));
-        let alternatives = Glob::expand_leniently(rest)?;
+        let alternatives = expand_leniently(rest)?;
         let bytes: usize = alternatives.iter().map(|alternative| root.len() + alternative.len() + 1).sum();
         self.allowance = self.allowance.checked_sub(bytes.saturating_sub(rule.len() + 1))?;
         Some(alternatives.iter().map(|alternative| [root, alternative].concat()).collect())
