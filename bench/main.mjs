@@ -7,7 +7,19 @@ import { chart } from './chart.mjs'
 import { Report } from './measure.mjs'
 import { treesIn } from './workload.mjs'
 
-const sections = ['tools', 'workspace', 'broad', 'cache', 'calls', 'guest', 'memory', 'scale', 'agent', 'drop-ins']
+const sections = [
+  'tools',
+  'workspace',
+  'broad',
+  'cache',
+  'git',
+  'calls',
+  'guest',
+  'memory',
+  'scale',
+  'agent',
+  'drop-ins',
+]
 const options = { only: { type: 'string', default: sections.join() }, chart: { type: 'string' } }
 const { values, positionals } = parseArgs({ options, allowPositionals: true })
 const chosen = values.only.split(',')

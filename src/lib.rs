@@ -13,6 +13,7 @@ mod cache;
 mod control;
 mod engine;
 mod error;
+mod git;
 mod glob;
 mod ignore;
 mod limits;

@@ -20,13 +20,17 @@ pub struct Charge(usize);
 impl Charge {
     /// Makes room by dropping roots that were used less recently than `root`.
     pub fn new(root: &CachedRoot, bytes: usize) -> Option<Self> {
-        let add = |used: usize| Some(used + bytes).filter(|&sum| sum <= *BYTES);
-        while USED.fetch_update(Relaxed, Relaxed, add).is_err() {
-            if bytes > *BYTES || !roots::evict_before(root) {
-                return None;
+        loop {
+            match Self::if_free(bytes) {
+                None if bytes <= *BYTES && roots::evict_before(root) => {}
+                charge => return charge,
             }
         }
-        Some(Self(bytes))
+    }
+
+    pub fn if_free(bytes: usize) -> Option<Self> {
+        let add = |used: usize| Some(used + bytes).filter(|&sum| sum <= *BYTES);
+        USED.fetch_update(Relaxed, Relaxed, add).ok().map(|_| Self(bytes))
     }
 
     pub fn bytes(&self) -> usize {

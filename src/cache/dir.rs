@@ -51,15 +51,17 @@ impl CachedDir {
         self.trust.covers(proof) || opener.stat(path, name).is_ok_and(|stamp| self.trust.confirms(proof, &stamp))
     }
 
-    /// The rules in an ignore file. The caller must always parse one name in the same way.
+    /// The rules in an ignore file, which are to ignore letter case or not.
     pub fn rules(
         &self,
         session: &Session,
         (path, name): (&[u8], &[u8]),
+        ignores_case: bool,
         opener: &mut Opener,
         parse: impl FnOnce(&[u8]) -> Arc<Rules>,
     ) -> Result<Arc<Rules>, Halt> {
-        if let Some(file) = self.node.read().ignore_files.iter().find(|file| *file.name == *name)
+        let is_same = |file: &&IgnoreFile| *file.name == *name && file.ignores_case == ignores_case;
+        if let Some(file) = self.node.read().ignore_files.iter().find(is_same)
             && self.is_unchanged(&file.proof, path, name, opener)
         {
             return Ok(Arc::clone(&file.rules));
@@ -68,11 +70,17 @@ impl CachedDir {
         let rules = parse(&text);
         let proof = stamp.and_then(|stamp| self.trust.prove(stamp, session.settled_before));
         let mut state = self.node.write();
-        state.ignore_files.retain(|file| *file.name != *name);
+        state.ignore_files.retain(|file| !is_same(&file));
         if let Some(proof) = proof
             && let Some(charge) = Charge::new(&session.root, size_of::<IgnoreFile>() + rules.bytes())
         {
-            state.ignore_files.push(IgnoreFile { name: name.into(), proof, rules: Arc::clone(&rules), charge });
+            state.ignore_files.push(IgnoreFile {
+                name: name.into(),
+                ignores_case,
+                proof,
+                rules: Arc::clone(&rules),
+                charge,
+            });
         }
         Ok(rules)
     }
@@ -82,7 +90,7 @@ impl CachedDir {
         &self,
         session: &Session,
         listing: &Arc<Listing>,
-        rules: [u64; 2],
+        rules: [u64; 3],
         judge: impl FnOnce() -> Option<Verdicts>,
     ) -> Option<Verdicts> {
         let state = Some(self.node.read()).filter(|state| Arc::ptr_eq(&state.listing, listing))?;

@@ -10,6 +10,7 @@ mod file;
 mod filter;
 mod gram_query;
 mod index_queue;
+mod memo;
 mod node;
 mod proof;
 mod roots;
@@ -25,12 +26,13 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::platform;
+use crate::platform::{self, Stat};
 use crate::sandbox::Sandbox;
 pub use dir::{CachedDir, DirRef};
 pub use file::{FileRef, Opened};
 pub use filter::{Content, Filter, FilterBuilder};
 pub use index_queue::IndexJob;
+pub use memo::Memo;
 use roots::{CachedRoot, Key};
 pub use screen::Screening;
 pub use session::{Purpose, Session};
@@ -85,6 +87,16 @@ impl Cache {
         let mode = if self.catch_up(sandbox, root.as_deref()).is_some() { Mode::Watch } else { Mode::Stat };
         let (files, bytes) = root.map(|root| root.measure(&sandbox.root.deny)).unwrap_or_default();
         Info { mode, files, bytes }
+    }
+
+    /// Whether the workspace may use a `Memo`. That needs no stamps, so it works on every file system.
+    pub fn remembers(self) -> bool {
+        self.mode != Mode::Off
+    }
+
+    /// Whether any later change to the file will change this stamp.
+    pub fn is_settled(self, stamp: &Stat) -> bool {
+        stamp.changed < self.settled_before()
     }
 
     /// `None` where the cache falls back to "off".

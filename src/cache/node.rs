@@ -59,14 +59,15 @@ pub struct Record {
 
 pub struct IgnoreFile {
     pub name: Box<[u8]>,
+    pub ignores_case: bool,
     pub proof: Proof,
     pub rules: Arc<Rules>,
     pub charge: Charge,
 }
 
 pub struct VerdictMemo {
-    /// The fingerprints of the ignore chain and of `deny`.
-    pub rules: [u64; 2],
+    /// The fingerprints of the ignore chain, of the tracked paths and of `deny`.
+    pub rules: [u64; 3],
     pub verdicts: Verdicts,
     pub charge: Charge,
 }

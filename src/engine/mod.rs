@@ -11,11 +11,12 @@ use serde::Deserialize;
 use crate::cache::{Cache, Info, Mode};
 use crate::control::Control;
 use crate::error::{Code, Error, Result, catching};
+use crate::git::Environment;
 use crate::ignore::IgnoreSettings;
 use crate::pool;
 use crate::query::{Goal, Operation, Query, Request};
 use crate::sandbox::Root;
-use crate::search::{self, Answer, Context, Prepared, Search};
+use crate::search::{self, Answer, Context, Prepared, Search, Setup};
 use background::Foreground;
 
 #[derive(Default, Deserialize)]
@@ -25,24 +26,32 @@ pub struct Settings {
     pub deny: Vec<String>,
     pub ignore_files: Vec<String>,
     pub ignore_rules: Vec<String>,
+    pub git: bool,
+    pub global_excludes: bool,
+    pub environment: Environment,
     pub cache: Mode,
 }
 
 pub struct Engine {
     pub root: Arc<Root>,
-    ignore: Arc<IgnoreSettings>,
-    cache: Cache,
+    setup: Arc<Setup>,
 }
 
 impl Engine {
     pub fn new(settings: &Settings) -> Result<Self> {
         let root = Arc::new(Root::new(&settings.root, &settings.deny)?);
-        let ignore = Arc::new(IgnoreSettings::new(&settings.ignore_files, &settings.ignore_rules));
-        Ok(Self { root, ignore, cache: Cache::new(settings.cache) })
+        let setup = Setup {
+            ignore: IgnoreSettings::new(&settings.ignore_files, &settings.ignore_rules),
+            git: settings.git,
+            global_excludes: settings.global_excludes,
+            environment: settings.environment.clone(),
+            cache: Cache::new(settings.cache),
+        };
+        Ok(Self { root, setup: Arc::new(setup) })
     }
 
     pub fn cache_info(&self) -> Info {
-        self.root.open().ok().flatten().map(|sandbox| self.cache.info(&sandbox)).unwrap_or_default()
+        self.root.open().ok().flatten().map(|sandbox| self.setup.cache.info(&sandbox)).unwrap_or_default()
     }
 
     /// Searches on the calling thread.
@@ -75,6 +84,6 @@ impl Engine {
             return search::check_paths(&sandbox, &request.path).map(Prepared::Answered);
         }
         let query = Query::new(request, operation, &sandbox)?;
-        Ok(Prepared::Search(Box::new(Context::new(query, sandbox, control, Arc::clone(&self.ignore), self.cache))))
+        Ok(Prepared::Search(Box::new(Context::new(query, sandbox, control, Arc::clone(&self.setup)))))
     }
 }

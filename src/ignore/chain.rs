@@ -5,18 +5,30 @@
 
 use std::sync::Arc;
 
-use super::rules::{Name, Rules};
+use smallvec::SmallVec;
+
+use super::rules::{Dialect, Name, Rules};
 
 /// As in ripgrep, the kind of file decides first, and depth only among files of one kind. Higher wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     /// The `ignoreRules` option.
     Option,
+    /// `core.excludesFile`
+    GitGlobal,
     /// `.git/info/exclude`
     GitExclude,
     Gitignore,
     /// `.ignore`, `.rgignore`, then the caller's names.
     Other(usize),
+    /// Stands for a directory above that git ignores, and that is entered only for the files that it tracks.
+    IgnoredParent,
+}
+
+impl Rank {
+    fn is_gits(self) -> bool {
+        matches!(self, Self::GitGlobal | Self::GitExclude | Self::Gitignore | Self::IgnoredParent)
+    }
 }
 
 /// Where an ignore file lies.
@@ -27,6 +39,16 @@ pub enum Origin {
     Inside(usize),
     /// Above the root: the path from its directory down to the root.
     Above(Arc<[u8]>),
+}
+
+impl Origin {
+    /// The path from here to `directory`, which is given from the root. It comes in two parts, to be read as one.
+    pub fn relative<'a>(&'a self, directory: &'a [u8]) -> [&'a [u8]; 2] {
+        match self {
+            Self::Inside(length) => [b"", &directory[*length..]],
+            Self::Above(prefix) => [prefix, directory],
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -69,8 +91,15 @@ impl Chain {
 
     /// Drops git's rules, which do not reach into a nested repository.
     pub fn enter_repository(&mut self) {
-        let kept = self.layers().iter().filter(|layer| !matches!(layer.rank, Rank::GitExclude | Rank::Gitignore));
+        let kept = self.layers().iter().filter(|layer| !layer.rank.is_gits());
         *self = Self::of(kept.cloned().collect());
+    }
+
+    /// For the inside of a directory that git ignores. As in git, no rule below it can bring anything back.
+    pub fn enter_ignored(&mut self) {
+        if self.layers().first().is_none_or(|strongest| strongest.rank != Rank::IgnoredParent) {
+            self.push(Arc::new(Rules::parse(b"*", Dialect::Git)), Rank::IgnoredParent, Origin::Inside(0));
+        }
     }
 
     /// Converts a chain whose paths start at the top of a repository into one whose paths start at the search root.
@@ -85,22 +114,35 @@ impl Chain {
 
     /// Whether the entry `name` is ignored. `directory` is the path of its parent from the root.
     pub fn ignores(&self, directory: &[u8], name: &[u8], is_directory: bool) -> bool {
-        if self.is_empty() {
-            return false;
-        }
-        let name = Name::new(name, is_directory);
-        let verdict = self.layers().iter().find_map(|layer| match &layer.origin {
-            Origin::Inside(length) => layer.rules.ignores([b"", &directory[*length..]], &name),
-            Origin::Above(prefix) => layer.rules.ignores([prefix, directory], &name),
-        });
-        verdict == Some(true)
+        !self.is_empty() && judge(self.layers().iter(), directory, name, is_directory)
     }
+
+    /// The same without git's rules, which do not apply to what it tracks.
+    pub fn ignores_tracked(&self, directory: &[u8], name: &[u8], is_directory: bool) -> bool {
+        judge(self.layers().iter().filter(|layer| !layer.rank.is_gits()), directory, name, is_directory)
+    }
+}
+
+fn judge<'a>(mut layers: impl Iterator<Item = &'a Layer>, directory: &[u8], name: &[u8], is_directory: bool) -> bool {
+    let as_written = Name::new(name, is_directory);
+    let verdict = layers.find_map(|Layer { rules, origin, .. }| {
+        let parts = origin.relative(directory);
+        if !rules.ignores_case {
+            return rules.ignores(parts, &as_written);
+        }
+        let [start, rest, name] = [parts[0], parts[1], name].map(|text| {
+            let mut lower = SmallVec::<[u8; 128]>::from_slice(text);
+            lower.make_ascii_lowercase();
+            lower
+        });
+        rules.ignores([&start, &rest], &Name::new(&name, is_directory))
+    });
+    verdict == Some(true)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::rules::Dialect;
-    use super::{Arc, Chain, Origin, Rank, Rules};
+    use super::{Arc, Chain, Dialect, Origin, Rank, Rules};
 
     /// Each file is its directory, its rank and its text, from the shallowest to the deepest.
     fn chain(files: &[(&str, Rank, &str)]) -> Chain {

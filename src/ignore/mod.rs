@@ -11,8 +11,8 @@ pub use chain::{Chain, Origin, Rank};
 pub use rules::{Dialect, Name, Rules};
 pub use settings::{IgnoreSettings, parse};
 
-/// Stands for a set of rules in the cache. Its key is secret, so no file can be made to pass for another.
-fn fingerprint(rules: impl std::hash::Hash) -> u64 {
+/// Stands for a set of rules, or other text, in the cache. Its key is secret, so no file can be made to pass for another.
+pub fn fingerprint(rules: impl std::hash::Hash) -> u64 {
     static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
     KEY.hash_one(rules)
 }

@@ -48,6 +48,8 @@ pub struct Rules {
     signatures: Vec<u128>,
     /// A hash of the file's text and dialect, by which the cache tells whether the rules have changed.
     pub fingerprint: u64,
+    /// The rules are in lower case, and names must be too. As in git, that goes for ASCII alone.
+    pub ignores_case: bool,
 }
 
 struct Rule {
@@ -103,6 +105,11 @@ impl Rules {
         Self::of(rules, super::fingerprint((file, dialect)))
     }
 
+    pub fn ignoring_case(file: &[u8]) -> Self {
+        let rules = Self::parse(&file.to_ascii_lowercase().replace("[:upper:]", "[:lower:]"), Dialect::Git);
+        Self { ignores_case: true, fingerprint: !rules.fingerprint, ..rules }
+    }
+
     /// Takes each line as git does, and after it that line's other readings. Those are taken verbatim, with
     /// `Brackets::ClassOrText`. Nothing is given up for its size.
     pub fn with_readings(lines: &[(&str, Vec<String>)]) -> Self {
@@ -117,7 +124,7 @@ impl Rules {
 
     fn of(mut all: Vec<Rule>, fingerprint: u64) -> Self {
         all.shrink_to_fit();
-        Self { signatures: all.iter().map(Rule::signature).collect(), all, fingerprint }
+        Self { signatures: all.iter().map(Rule::signature).collect(), all, fingerprint, ignores_case: false }
     }
 
     /// Roughly how much memory the rules hold.

@@ -20,7 +20,7 @@ impl IgnoreSettings {
                 files.push((name.to_owned(), Rank::Other(files.len())));
             }
         }
-        Self { files, rules: parse(rules.join("\n").as_bytes(), Rank::Option) }
+        Self { files, rules: parse(rules.join("\n").as_bytes(), Rank::Option, false) }
     }
 
     /// The entries of a directory that can change the rules in force there.
@@ -29,7 +29,11 @@ impl IgnoreSettings {
     }
 }
 
-/// Reads an ignore file as the program that it belongs to would.
-pub fn parse(text: &[u8], rank: Rank) -> Arc<Rules> {
-    Arc::new(Rules::parse(text, if matches!(rank, Rank::Other(_)) { Dialect::Ripgrep } else { Dialect::Git }))
+/// Reads an ignore file as the program that it belongs to would. `git_ignores_case` is `core.ignoreCase`.
+pub fn parse(text: &[u8], rank: Rank, git_ignores_case: bool) -> Arc<Rules> {
+    Arc::new(match rank {
+        Rank::Other(_) => Rules::parse(text, Dialect::Ripgrep),
+        _ if git_ignores_case => Rules::ignoring_case(text),
+        _ => Rules::parse(text, Dialect::Git),
+    })
 }

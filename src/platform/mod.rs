@@ -15,7 +15,7 @@ pub use windows::{Dir, handle_limit, has_vanished, is_out_of_handles, keeps_stam
 mod notifier;
 pub use notifier::Notifier;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     File,
     Dir,
@@ -34,7 +34,7 @@ pub enum Access {
 }
 
 /// Where `keeps_stamps` holds, this is a stamp: any change to the entry changes it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stat {
     pub kind: Kind,
     pub size: u64,

@@ -65,6 +65,11 @@ pub enum Format {
 }
 
 impl Query {
+    /// Whether the caller gets to see an `Outcome`.
+    pub fn has_outcome(&self) -> bool {
+        self.format != Format::Lines && !matches!(self.operation, Operation::Index)
+    }
+
     pub fn new(request: &Request, operation: Operation, sandbox: &Sandbox) -> Result<Self> {
         Ok(Self {
             selection: Selection::new(request, sandbox)?,

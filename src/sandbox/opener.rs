@@ -75,7 +75,7 @@ impl<'a> Opener<'a> {
 
     pub fn read_with_stamp(&mut self, directory: &[u8], name: &[u8]) -> Result<(Vec<u8>, Option<Stat>), Halt> {
         let (file, stat) = self.file(directory, name)?;
-        Ok((contents(&file, stat.size)?, platform::keeps_stamps(&file).then_some(stat)))
+        Ok((contents(&file, stat.size, limits::IGNORE_FILE_BYTES)?, platform::keeps_stamps(&file).then_some(stat)))
     }
 }
 
@@ -86,11 +86,11 @@ fn regular_file(dir: &Dir, name: &[u8]) -> Result<(File, Stat), Halt> {
 
 pub fn read_whole(dir: &Dir, name: &[u8]) -> Result<Vec<u8>, Halt> {
     let (file, stat) = regular_file(dir, name)?;
-    contents(&file, stat.size)
+    contents(&file, stat.size, limits::IGNORE_FILE_BYTES)
 }
 
-fn contents(file: &File, size: u64) -> Result<Vec<u8>, Halt> {
-    let allowed = usize::try_from(size).ok().filter(|&size| size <= limits::IGNORE_FILE_BYTES);
+pub fn contents(file: &File, size: u64, most: usize) -> Result<Vec<u8>, Halt> {
+    let allowed = usize::try_from(size).ok().filter(|&size| size <= most);
     let mut bytes = Vec::with_capacity(allowed.ok_or(Halt::Skip(Reason::TooLarge))?);
     file.take(size).read_to_end(&mut bytes)?;
     Ok(bytes)

@@ -1,11 +1,48 @@
-//! The few reads that may leave the root: the ignore rules of the repository around it.
+//! The few reads that may leave the root: the ignore rules of the repository around it, and git's own files.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::opener::{patiently, read_whole};
-use crate::platform::{self, Dir};
+use super::Root;
+use super::opener::{contents, patiently, read_whole};
+use crate::error::{Halt, Reason};
+use crate::platform::{self, Dir, Kind, Stat};
+
+impl Root {
+    /// Whether an absolute path, taken as it is spelt, lies in the root and is denied.
+    pub fn denies(&self, path: &Path) -> bool {
+        let names = path.strip_prefix(&self.real).ok().filter(|_| !self.deny.is_empty());
+        let names: Option<Vec<_>> = names.map(|names| names.iter().map(std::ffi::OsStr::as_encoded_bytes).collect());
+        names.is_some_and(|names| self.deny.covers(&names.join(&b'/'), path.is_dir()))
+    }
+
+    /// Opens a regular file of at most `most` bytes, through any links. `None` if it is missing or denied.
+    pub fn open_anywhere(&self, path: &Path, most: usize) -> Result<Option<(File, Stat)>, Halt> {
+        let open = || {
+            let real = dunce::canonicalize(path)?;
+            let (directory, name) = real.parent().zip(real.file_name()).ok_or(Halt::Vanished)?;
+            // Even opening a device can have effects, so its kind is looked at first.
+            if self.denies(&real) || !real.is_file() {
+                return Err(Halt::Vanished);
+            }
+            match patiently(|| Dir::open(directory)?.open_file(name.as_encoded_bytes()))? {
+                (_, stat) if stat.kind != Kind::File => Err(Halt::Vanished),
+                (_, stat) if stat.size > most as u64 => Err(Halt::Skip(Reason::TooLarge)),
+                opened => Ok(opened),
+            }
+        };
+        match open() {
+            Err(Halt::Vanished) if self.denies(path) || !path.exists() || path.is_file() => Ok(None),
+            opened => opened.map(Some),
+        }
+    }
+
+    pub fn read_anywhere(&self, path: &Path, most: usize) -> Result<Option<Vec<u8>>, Halt> {
+        self.open_anywhere(path, most)?.map(|(file, stat)| contents(&file, stat.size, most)).transpose()
+    }
+}
 
 pub fn is_repository(directory: &Path) -> bool {
     directory.join(".git").symlink_metadata().is_ok()

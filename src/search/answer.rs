@@ -37,6 +37,8 @@ pub struct Outcome {
     pub timed_out: bool,
     pub skipped: Vec<Skipped>,
     pub skipped_count: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub passed_over: Vec<PassedOver>,
     pub files_searched: usize,
     pub binary_files: usize,
     /// The offset of the entry after the last one here.
@@ -47,6 +49,14 @@ pub struct Outcome {
 pub struct Skipped {
     pub path: String,
     pub reason: Reason,
+}
+
+/// An entry that the call would have searched, had it been an ordinary file or directory.
+#[derive(Clone, Serialize)]
+pub struct PassedOver {
+    pub path: String,
+    /// "link" or "worktree"
+    pub reason: &'static str,
 }
 
 /// What the reader of a search carries from page to page.

@@ -1,5 +1,6 @@
 //! A stretch of a result: the entries that one worker rendered, and what it met between them.
 
+use super::answer::PassedOver;
 use crate::error::Reason;
 
 /// A task that has rendered this much hands it over before it goes on.
@@ -22,6 +23,7 @@ pub enum Event {
     Unrendered(usize),
     Searched(FileCount),
     Skipped(Box<(String, Reason)>),
+    PassedOver(Box<PassedOver>),
 }
 
 #[derive(Clone, Copy)]
@@ -78,6 +80,10 @@ impl Chunk {
             Some(Event::Unrendered(count)) => *count += more,
             _ => self.events.push(Event::Unrendered(more)),
         }
+    }
+
+    pub fn pass_over(&mut self, entry: PassedOver) {
+        self.events.push(Event::PassedOver(Box::new(entry)));
     }
 
     pub fn skip(&mut self, path: String, reason: Reason) {

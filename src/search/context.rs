@@ -1,37 +1,44 @@
 //! What all the tasks of one search share.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use encoding_rs::UTF_8;
 
 use crate::cache::{Cache, Purpose, Session};
 use crate::control::Control;
+use crate::git::Environment;
 use crate::ignore::IgnoreSettings;
 use crate::query::{Operation, Query};
 use crate::sandbox::{Deny, Sandbox};
+
+/// What a workspace gives all its searches.
+pub struct Setup {
+    pub ignore: IgnoreSettings,
+    pub git: bool,
+    pub global_excludes: bool,
+    pub environment: Environment,
+    pub cache: Cache,
+}
 
 pub struct Context {
     pub query: Query,
     pub sandbox: Sandbox,
     pub control: Arc<Control>,
-    pub ignore: Arc<IgnoreSettings>,
+    pub setup: Arc<Setup>,
     /// Absent if the call reads everything.
     pub cache: Option<Session>,
     /// How many entries still lie before the offset, as of the last chunk that reached the page.
     pub to_skip: AtomicUsize,
+    /// The outcome has room for another link that is passed over. Finding out where one leads is not free.
+    pub lists_links: AtomicBool,
 }
 
 impl Context {
-    pub fn new(
-        query: Query,
-        sandbox: Sandbox,
-        control: Arc<Control>,
-        ignore: Arc<IgnoreSettings>,
-        cache: Cache,
-    ) -> Self {
-        let cache = cache.begin(&sandbox, purpose(&query.operation));
-        Self { to_skip: query.paging.offset.into(), query, sandbox, control, ignore, cache }
+    pub fn new(query: Query, sandbox: Sandbox, control: Arc<Control>, setup: Arc<Setup>) -> Self {
+        let cache = setup.cache.begin(&sandbox, purpose(&query.operation));
+        let (to_skip, lists_links) = (query.paging.offset.into(), query.has_outcome().into());
+        Self { query, sandbox, control, setup, cache, to_skip, lists_links }
     }
 
     #[inline]

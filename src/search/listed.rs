@@ -1,10 +1,12 @@
 //! A directory that the walk has listed, and the entries that it selected there.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::context::Context;
 use crate::cache::{CachedDir, FileRef, Opened, Screening, Session};
 use crate::error::Halt;
+use crate::platform;
 use crate::sandbox::{Deny, Listing, Opener, split};
 
 pub struct ListedDir {
@@ -20,6 +22,10 @@ pub struct ListedDir {
 impl ListedDir {
     pub fn real(&self) -> &[u8] {
         self.linked.as_deref().unwrap_or(&self.path)
+    }
+
+    pub fn absolute(&self, context: &Context) -> PathBuf {
+        context.sandbox.root.real.join(platform::os_name(self.real()))
     }
 
     #[inline]

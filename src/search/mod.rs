@@ -34,7 +34,7 @@ use crate::sandbox::Sandbox;
 pub use answer::Answer;
 #[cfg(all(feature = "node", not(test)))]
 pub use answer::Reader;
-pub use context::Context;
+pub use context::{Context, Setup};
 pub use index::build_filter;
 pub use run::{Prepared, Search};
 

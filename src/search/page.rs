@@ -3,6 +3,7 @@
 use super::answer::{Answer, Outcome, Piece};
 use super::chunk::{Chunk, Event, Size};
 use super::record::Match;
+use crate::limits;
 use crate::query::{Format, Paging, Query};
 
 /// Small enough that what JavaScript makes of a piece is short-lived garbage, and that a cut loses little.
@@ -38,6 +39,10 @@ impl Page {
         self.outcome.truncated
     }
 
+    pub fn lists_no_more_links(&self) -> bool {
+        self.outcome.passed_over.len() == limits::PASSED_OVER_LISTED
+    }
+
     /// How many entries still lie before the offset.
     pub fn to_skip(&self) -> usize {
         self.to_skip
@@ -57,6 +62,8 @@ impl Page {
                     self.outcome.files_searched += count.text;
                     self.outcome.binary_files += count.binary;
                 }
+                Event::PassedOver(_) if self.lists_no_more_links() => {}
+                Event::PassedOver(entry) => self.outcome.passed_over.push(*entry),
                 Event::Skipped(skipped) => self.outcome.skip(skipped.0, skipped.1),
             }
         }
@@ -119,7 +126,6 @@ impl Page {
 mod tests {
     use super::*;
     use crate::error::Reason;
-    use crate::limits;
     use crate::search::answer::Reader;
     use crate::search::chunk::FileCount;
 

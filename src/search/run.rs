@@ -255,6 +255,9 @@ impl State {
         if context.query.paging.offset > 0 {
             context.to_skip.store(self.page.to_skip(), Relaxed);
         }
+        if self.page.lists_no_more_links() {
+            context.lists_links.store(false, Relaxed);
+        }
         self.hand_over();
         self.page.is_full()
     }

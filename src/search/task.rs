@@ -33,7 +33,7 @@ impl Task {
     pub fn run(self, context: &Context, opener: &mut Opener, output: &mut Output) {
         match (self, &context.query.operation) {
             (Self::Start, Operation::Index) if context.cache.is_none() => {}
-            (Self::Start, _) => Visit::root(context).run(context, opener, output),
+            (Self::Start, _) => Visit::root(context, output).run(context, opener, output),
             (Self::Visit(visit), _) => visit.run(context, opener, output),
             (Self::Read(files), _) => read(files, context, opener, output),
             (Self::Resume(scan), Operation::Grep(grep)) => scan.resume(grep, context, pause_time(), output),

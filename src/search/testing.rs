@@ -6,9 +6,10 @@ use bstr::ByteSlice;
 use serde_json::{Value, json};
 
 use super::record::{Match, Text};
-use super::{Answer, Context, Prepared, Search};
+use super::{Answer, Context, Prepared, Search, Setup};
 use crate::cache::{Cache, Mode};
 use crate::control::Control;
+use crate::git::Environment;
 use crate::ignore::IgnoreSettings;
 use crate::query::{Format, Operation, Query};
 use crate::sandbox::Root;
@@ -23,7 +24,9 @@ pub fn context_denying(tree: &TestTree, deny: &[String], request: Value) -> Cont
     let sandbox = Arc::new(Root::new(tree.root(), deny).unwrap()).open().unwrap().unwrap();
     let query =
         Query::new(&request, Operation::new(&request, &Control::default()).unwrap().unwrap(), &sandbox).unwrap();
-    Context::new(query, sandbox, Arc::default(), Arc::new(IgnoreSettings::new(&[], &[])), Cache::new(Mode::Off))
+    let (ignore, cache) = (IgnoreSettings::new(&[], &[]), Cache::new(Mode::Off));
+    let setup = Setup { ignore, git: false, global_excludes: false, environment: Environment::default(), cache };
+    Context::new(query, sandbox, Arc::default(), Arc::new(setup))
 }
 
 pub fn run(context: Context) -> Answer {

@@ -24,13 +24,24 @@ export class Engine {
 
   /** `options` has been checked. */
   constructor(root: string, options: WorkspaceOptions) {
-    const { deny = [], ignoreFiles = [], ignoreRules = [], timeoutMs = 30_000, cache = 'stat' } = options
+    const {
+      deny = [],
+      ignoreFiles = [],
+      ignoreRules = [],
+      timeoutMs = 30_000,
+      cache = 'stat',
+      git,
+      globalExcludes,
+    } = options
     checkValue('root', root, text)
     const settings = {
       root: wellFormed(root),
       deny: deny.map(wellFormed),
       ignoreFiles: ignoreFiles.map(wellFormed),
       ignoreRules: ignoreRules.map(wellFormed),
+      git,
+      globalExcludes,
+      environment: gitEnvironment(),
       cache,
     }
     this.#native = translating(() => new native.Engine(JSON.stringify(settings)))
@@ -102,6 +113,16 @@ export class Engine {
     if (!this.#native) throw closed()
     if (signal?.aborted) throw signal.reason
     return this.#native
+  }
+}
+
+/** Read here, because the engine's threads must not touch the environment while JavaScript may change it. */
+function gitEnvironment(): object {
+  const read = (name: string): string | undefined => process.env[name]?.toWellFormed() || undefined
+  return {
+    home: read('HOME') ?? read('USERPROFILE'),
+    configHome: read('XDG_CONFIG_HOME'),
+    globalConfig: read('GIT_CONFIG_GLOBAL'),
   }
 }
 

@@ -1,6 +1,7 @@
 //! Decides about each entry of a listed directory. `wants_file` and `directory` are the rules for which entries count.
 //!
-//! An entry that is hidden, ignored or a link is left out unless the call spells out its name. A denied one always is.
+//! An entry that is hidden, ignored or a link is left out unless the call spells out its name. With `git`, one that
+//! git tracks does not count as ignored. A denied one always is.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -97,7 +98,7 @@ impl<'a> DirWalk<'a> {
     }
 
     #[inline(always)]
-    fn wants_file(&self, entry: Entry) -> bool {
+    pub fn wants_file(&self, entry: Entry) -> bool {
         let selected = |if_named| self.context.query.selection.wants_file(self.position, self.name(entry), if_named);
         // Ignore rules cost the most, so they are asked last.
         (self.selects_every_file || selected(false))
@@ -110,19 +111,24 @@ impl<'a> DirWalk<'a> {
             return;
         }
         let (selection, name) = (&self.context.query.selection, self.name(entry));
-        let ignored = self.is_ignored(entry, true);
-        let wanted = selection.wants_directory(self.position, name, ignored || self.needs_naming(entry));
+        let Verdict { is_ignored, is_tracked, .. } = entry.verdict.unwrap_or_else(|| self.judge(entry, true));
+        let wanted =
+            selection.wants_directory(self.position, name, (is_ignored && !is_tracked) || self.needs_naming(entry));
         if wanted.listed {
             self.select(entry, true, opener, output);
         }
         let Some(position) = wanted.inside else { return };
 
         let mut inherited = Cow::Borrowed(self.inherited);
-        if ignored || inherited.under_ignored {
-            inherited.to_mut().under_ignored = true;
-            if selection.names(self.position, name) {
-                inherited.to_mut().chain = Chain::default();
+        let is_named = selection.names(self.position, name);
+        if is_ignored || inherited.under_ignored {
+            let inherited = inherited.to_mut();
+            if is_named {
+                inherited.chain = Chain::default();
+            } else if is_tracked {
+                inherited.chain.enter_ignored();
             }
+            inherited.under_ignored = true;
         }
         if entry.linked.is_some() && !self.may_follow(entry, inherited.to_mut(), output) {
             return;
@@ -136,6 +142,7 @@ impl<'a> DirWalk<'a> {
             path: subdirectory(&self.dir.path, name),
             linked,
             depth: self.depth + 1,
+            is_named,
             position,
             inherited,
             in_cache,
@@ -181,17 +188,31 @@ impl<'a> DirWalk<'a> {
     pub fn needs_naming(&self, entry: Entry) -> bool {
         let sees = self.context.query.visibility;
         let is_hidden = self.dir.listing.is_dotfile(entry.index)
-            && (!sees.dotfiles || (!sees.git_directory && self.name(entry) == b".git"));
+            && (!sees.dotfiles || (!sees.git_directory && self.holds_history(self.name(entry))));
         is_hidden || (entry.linked.is_some() && !sees.links)
+    }
+
+    fn holds_history(&self, name: &[u8]) -> bool {
+        name == b".git" || (self.context.setup.git && matches!(name, b".hg" | b".svn" | b".jj"))
     }
 
     #[inline(always)]
     pub fn is_ignored(&self, entry: Entry, is_directory: bool) -> bool {
-        let chain = &self.inherited.chain;
+        let hides = |verdict: Verdict| verdict.is_ignored && !verdict.is_tracked;
         match entry.verdict {
-            Some(verdict) => verdict.is_ignored,
-            None => !chain.is_empty() && chain.ignores(&self.dir.path, self.name(entry), is_directory),
+            Some(verdict) => hides(verdict),
+            None => !self.inherited.chain.is_empty() && hides(self.judge(entry, is_directory)),
         }
+    }
+
+    /// What the ignore rules and git's index say. `deny` is not asked.
+    fn judge(&self, entry: Entry, is_directory: bool) -> Verdict {
+        let (Inherited { chain, checkout, .. }, path, name) = (self.inherited, &self.dir.path, self.name(entry));
+        let is_ignored = chain.ignores(path, name, is_directory);
+        let is_tracked = is_ignored
+            && checkout.as_ref().is_some_and(|checkout| checkout.tracks(path, name, is_directory))
+            && !chain.ignores_tracked(path, name, is_directory);
+        Verdict { is_ignored, is_tracked, is_denied: false }
     }
 
     #[inline(always)]
@@ -209,13 +230,13 @@ impl<'a> DirWalk<'a> {
         let (cached, session) = self.dir.in_cache(self.context).filter(|_| !(chain.is_empty() && deny.is_empty()))?;
         let judge = |index| {
             let (entry, is_directory) = (Entry::unjudged(index), listing.kind(index) == Kind::Dir);
-            (index % ENTRIES_PER_CHECK != ENTRIES_PER_CHECK - 1 || !self.context.control.is_over()).then(|| Verdict {
-                is_ignored: self.is_ignored(entry, is_directory),
-                is_denied: self.is_denied(entry, is_directory),
-            })
+            (index % ENTRIES_PER_CHECK != ENTRIES_PER_CHECK - 1 || !self.context.control.is_over())
+                .then(|| Verdict { is_denied: self.is_denied(entry, is_directory), ..self.judge(entry, is_directory) })
         };
         let judge_all = || (0..listing.len()).map(judge).collect();
-        cached.verdicts(session, listing, [chain.fingerprint, deny.fingerprint()], judge_all)
+        let tracked = self.inherited.checkout.as_ref().and_then(|checkout| checkout.tracked.as_ref());
+        let tracked = tracked.map_or(0, |tracked| tracked.fingerprint());
+        cached.verdicts(session, listing, [chain.fingerprint, tracked, deny.fingerprint()], judge_all)
     }
 }
 

@@ -4,76 +4,118 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Inherited;
+use super::{Inherited, repository};
 use crate::error::{Halt, Reason};
-use crate::ignore::{Chain, IgnoreSettings, Origin, Rank, parse};
+use crate::ignore::{Chain, Origin, Rank, parse};
 use crate::platform::{self, Kind};
 use crate::sandbox::{Opener, Root, outside, subdirectory};
 use crate::search::context::Context;
-use crate::search::listed::ListedDir;
+use crate::search::listed::{ListedDir, display};
+use crate::search::output::Output;
 
 /// The ignore files of a directory that could not be read, by their index in its listing.
 pub type Unread = Vec<(usize, Reason)>;
 
-/// The rules that the root inherits.
-pub fn above_root(context: &Context) -> Chain {
-    if context.query.visibility.ignored {
-        return Chain::default();
+/// What the root inherits from the repository around it, and from the workspace.
+pub fn above_root(context: &Context, output: &mut Output) -> Inherited {
+    let (root, mut inherited) = (&context.sandbox.root.real, Inherited::default());
+    let sees_ignored = context.query.visibility.ignored;
+    if sees_ignored && !context.setup.git {
+        return inherited;
     }
-    let mut chain = of_repository_around(&context.sandbox.root.real, &context.ignore).unwrap_or_default();
-    chain.push(Arc::clone(&context.ignore.rules), Rank::Option, Origin::Inside(0));
-    chain
+    match root.ancestors().find(|directory| outside::is_repository(directory)) {
+        Some(top) if top == root => {}
+        Some(top) => descend_from(top, &mut inherited, context, output),
+        None => repository::add_global_excludes(root, 0, &mut inherited, context),
+    }
+    if !sees_ignored {
+        inherited.chain.push(Arc::clone(&context.setup.ignore.rules), Rank::Option, Origin::Inside(0));
+    }
+    inherited
 }
 
-fn of_repository_around(root: &Path, settings: &IgnoreSettings) -> Option<Chain> {
-    let top = root.ancestors().find(|directory| outside::is_repository(directory)).filter(|&top| top != root)?;
-    let mut chain = Chain::default();
-    let exclude = match outside::read(top, ".git") {
-        Some(pointer) => outside::linked_exclude(top, &pointer),
-        None => outside::read(&top.join(".git/info"), "exclude"),
-    };
-    chain.push(parse(&exclude.unwrap_or_default(), Rank::GitExclude), Rank::GitExclude, Origin::Inside(0));
-    let (mut directory, mut path) = (top.to_owned(), Vec::new());
-    for next in root.strip_prefix(top).ok()? {
-        for (name, rank) in &settings.files {
-            let text = outside::read(&directory, name).unwrap_or_default();
-            chain.push(parse(&text, *rank), *rank, Origin::Inside(path.len()));
+/// Takes in the rules on the way from the top of a repository down to the root.
+fn descend_from(top: &Path, inherited: &mut Inherited, context: &Context, output: &mut Output) {
+    let names: Vec<_> = context.sandbox.root.real.iter().skip(top.iter().count()).collect();
+    if context.setup.git {
+        for name in repository::enter(top, 0, inherited, context) {
+            output.chunk().skip("../".repeat(names.len()) + name, Reason::Unreadable);
         }
-        // Naming overrides hiding: an ignored root drops the rules from above it.
-        if chain.ignores(&path, next.as_encoded_bytes(), true) {
-            return None;
+    } else {
+        let exclude = match outside::read(top, ".git") {
+            Some(pointer) => outside::linked_exclude(top, &pointer),
+            None => outside::read(&top.join(".git/info"), "exclude"),
+        };
+        enter_without_git(top, 0, exclude, inherited, context);
+    }
+    let (mut directory, mut path, mut is_ignored) = (top.to_owned(), Vec::new(), context.query.visibility.ignored);
+    for next in names {
+        for (name, rank) in context.setup.ignore.files.iter().filter(|_| !is_ignored) {
+            let rules =
+                parse(&outside::read(&directory, name).unwrap_or_default(), *rank, inherited.git_ignores_case());
+            inherited.chain.push(rules, *rank, Origin::Inside(path.len()));
         }
+        is_ignored |= inherited.chain.ignores(&path, next.as_encoded_bytes(), true);
         directory.push(next);
         path = subdirectory(&path, next.as_encoded_bytes());
     }
-    Some(chain.seen_from(&path))
+    // Naming overrides hiding: an ignored root drops the rules from above it.
+    inherited.chain = if is_ignored { Chain::default() } else { inherited.chain.seen_from(&path) };
+    if let Some(checkout) = &mut inherited.checkout {
+        Arc::make_mut(checkout).origin = Origin::Above(path.into());
+    }
+}
+
+/// Without `git`, all that counts of a repository is its `info/exclude`.
+fn enter_without_git(top: &Path, depth: usize, exclude: Option<Vec<u8>>, inherited: &mut Inherited, context: &Context) {
+    inherited.chain.enter_repository();
+    repository::add_global_excludes(top, depth, inherited, context);
+    let rules = parse(&exclude.unwrap_or_default(), Rank::GitExclude, false);
+    inherited.chain.push(rules, Rank::GitExclude, Origin::Inside(depth));
+}
+
+/// Enters the repository whose `.git` is at `index` in `dir`.
+pub fn add_repository(
+    inherited: &mut Inherited,
+    dir: &ListedDir,
+    index: usize,
+    context: &Context,
+    opener: &mut Opener,
+    output: &mut Output,
+) {
+    let top = dir.absolute(context);
+    if context.setup.git {
+        for name in repository::enter(&top, dir.path.len(), inherited, context) {
+            output.chunk().skip(display(&dir.path, name.as_bytes()), Reason::Unreadable);
+        }
+    } else if !context.query.visibility.ignored {
+        enter_without_git(
+            &top,
+            dir.path.len(),
+            exclude_file(dir, index, &context.sandbox.root, opener),
+            inherited,
+            context,
+        );
+    }
 }
 
 /// Adds the ignore files in `dir` to the inherited rules.
 pub fn add(inherited: &mut Cow<Inherited>, dir: &ListedDir, context: &Context, opener: &mut Opener) -> Unread {
     let mut unread = Unread::new();
-    if context.query.visibility.ignored {
-        return unread;
-    }
-    let origin = || Origin::Inside(dir.path.len());
-    if let Some(index) = dir.listing.find(b".git") {
-        let chain = &mut inherited.to_mut().chain;
-        chain.enter_repository();
-        let exclude = exclude_file(dir, index, &context.sandbox.root, opener).unwrap_or_default();
-        chain.push(parse(&exclude, Rank::GitExclude), Rank::GitExclude, origin());
-    }
-    for (name, rank) in &context.ignore.files {
-        let (name, parse) = (name.as_bytes(), |text: &[u8]| parse(text, *rank));
+    for (name, rank) in context.setup.ignore.files.iter().filter(|_| !context.query.visibility.ignored) {
+        let name = name.as_bytes();
         let Some(index) = dir.listing.find(name) else { continue };
         if dir.listing.kind(index) != Kind::File || dir.denies(context.deny(), name, false) {
             continue;
         }
+        let ignores_case = inherited.git_ignores_case();
+        let parse = |text: &[u8]| parse(text, *rank, ignores_case);
         let rules = match dir.in_cache(context) {
-            Some((cached, session)) => cached.rules(session, (&dir.path, name), opener, parse),
+            Some((cached, session)) => cached.rules(session, (&dir.path, name), ignores_case, opener, parse),
             None => opener.read(dir.real(), name).map(|text| parse(&text)),
         };
         match rules {
-            Ok(rules) => inherited.to_mut().chain.push(rules, *rank, origin()),
+            Ok(rules) => inherited.to_mut().chain.push(rules, *rank, Origin::Inside(dir.path.len())),
             Err(Halt::Skip(reason)) => unread.push((index, reason)),
             Err(_) => {}
         }

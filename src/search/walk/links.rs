@@ -1,12 +1,14 @@
 //! Decides about the symbolic links in a listed directory.
 
 use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::Inherited;
 use super::entries::{DirWalk, Entry};
 use crate::error::Reason;
 use crate::platform::{self, Kind};
 use crate::sandbox::{Opener, Target, Unreachable};
+use crate::search::answer::PassedOver;
 use crate::search::listed::display;
 use crate::search::output::Output;
 
@@ -17,9 +19,9 @@ impl DirWalk<'_> {
         let entry = Entry::unjudged(index);
         let (query, name) = (&self.context.query, self.name(entry));
         if !query.visibility.links && !query.selection.names(self.position, name) {
-            return;
+            return self.pass_over(entry, opener, output);
         }
-        let reason = match self.context.sandbox.resolve(opener, self.dir.real(), Path::new(&platform::os_name(name))) {
+        let reason = match self.resolve(entry, opener) {
             Ok(Target { real, kind: Kind::File }) => {
                 return self.file(Entry { linked: Some(&real), ..entry }, opener, output);
             }
@@ -34,6 +36,35 @@ impl DirWalk<'_> {
         if self.may_want_unknown(entry) {
             output.chunk().skip(display(&self.dir.path, name), reason);
         }
+    }
+
+    /// Reports a link that is not followed, if following it could have added to the result.
+    fn pass_over(&self, entry: Entry, opener: &mut Opener, output: &mut Output) {
+        if !self.context.lists_links.load(Relaxed) || !(self.would_want(entry, false) || self.would_want(entry, true)) {
+            return;
+        }
+        let is_wanted = match self.resolve(entry, opener) {
+            Ok(Target { kind, .. }) => kind != Kind::Special && self.would_want(entry, kind == Kind::Dir),
+            Err(Unreachable::Missing | Unreachable::Denied) => false,
+            Err(_) => self.may_want_unknown(entry),
+        };
+        if is_wanted {
+            output.chunk().pass_over(PassedOver { path: display(&self.dir.path, self.name(entry)), reason: "link" });
+        }
+    }
+
+    fn resolve(&self, entry: Entry, opener: &mut Opener) -> Result<Target, Unreachable> {
+        self.context.sandbox.resolve(opener, self.dir.real(), Path::new(&platform::os_name(self.name(entry))))
+    }
+
+    /// Whether the call would want an ordinary file, or directory, of this name.
+    fn would_want(&self, entry: Entry, is_directory: bool) -> bool {
+        if !is_directory {
+            return self.wants_file(entry);
+        }
+        let if_named = self.needs_naming(entry) || self.is_ignored(entry, true);
+        let wanted = self.context.query.selection.wants_directory(self.position, self.name(entry), if_named);
+        (wanted.listed || wanted.inside.is_some()) && !self.is_denied(entry, true)
     }
 
     /// For a link whose target is unknown: whether it would be searched as either kind, and is hidden as neither.

@@ -3,6 +3,7 @@
 mod entries;
 mod ignore_files;
 mod links;
+mod repository;
 #[cfg(test)]
 mod tests;
 
@@ -10,6 +11,7 @@ use std::borrow::Cow;
 use std::ops::BitOr;
 use std::sync::Arc;
 
+use super::answer::PassedOver;
 use super::context::Context;
 use super::listed::{ListedDir, display};
 use super::output::Output;
@@ -22,6 +24,7 @@ use crate::platform::Kind;
 use crate::query::Position;
 use crate::sandbox::{Listing, Opener, trimmed};
 use entries::DirWalk;
+use repository::Checkout;
 
 /// A directory that waits to be listed.
 pub struct Visit<'a> {
@@ -29,6 +32,8 @@ pub struct Visit<'a> {
     /// Where it really is, if a link leads to it.
     linked: Option<Vec<u8>>,
     depth: usize,
+    /// The call spells out its name.
+    is_named: bool,
     position: Position,
     /// Borrowed while the parent waits, because threads that share its rules would fight over their reference count.
     inherited: Cow<'a, Inherited>,
@@ -39,17 +44,33 @@ pub struct Visit<'a> {
 #[derive(Clone, Default)]
 struct Inherited {
     chain: Chain,
+    /// Absent outside a repository, and without `git`.
+    checkout: Option<Arc<Checkout>>,
     /// This directory or one above it is ignored, and is searched only because it was named.
     under_ignored: bool,
     /// The real directories in which links were followed on the way here.
     link_sources: Vec<Arc<[u8]>>,
 }
 
+impl Inherited {
+    fn git_ignores_case(&self) -> bool {
+        self.checkout.as_ref().is_some_and(|checkout| checkout.ignores_case)
+    }
+}
+
 impl Visit<'_> {
-    pub fn root(context: &Context) -> Self {
-        let inherited = Cow::Owned(Inherited { chain: ignore_files::above_root(context), ..Inherited::default() });
+    pub fn root(context: &Context, output: &mut Output) -> Self {
+        let inherited = Cow::Owned(ignore_files::above_root(context, output));
         let in_cache = context.cache.as_ref().map(Session::top);
-        Self { path: Vec::new(), linked: None, depth: 0, position: context.query.selection.root(), inherited, in_cache }
+        Self {
+            path: Vec::new(),
+            linked: None,
+            depth: 0,
+            is_named: true,
+            position: context.query.selection.root(),
+            inherited,
+            in_cache,
+        }
     }
 
     pub fn run(mut self, context: &Context, opener: &mut Opener, output: &mut Output) {
@@ -59,14 +80,20 @@ impl Visit<'_> {
             Err(halt) => return output.halt(halt, || shown(&self.path)),
         };
         let dir = Arc::new(ListedDir { path: self.path, linked: self.linked, listing, cached });
+        if let Some(index) = dir.listing.find(b".git") {
+            if !self.is_named && repository::is_other_worktree(&dir.absolute(context), &self.inherited, context) {
+                return output.chunk().pass_over(PassedOver { path: shown(&dir.path), reason: "worktree" });
+            }
+            ignore_files::add_repository(self.inherited.to_mut(), &dir, index, context, opener, output);
+        }
         let unread = ignore_files::add(&mut self.inherited, &dir, context, opener);
         DirWalk::new(context, &dir, self.depth, &self.position, &self.inherited, endings).run(&unread, opener, output);
     }
 
     fn into_task(self) -> Task {
-        let Self { path, linked, depth, position, inherited, in_cache } = self;
+        let Self { path, linked, depth, is_named, position, inherited, in_cache } = self;
         let inherited = Cow::Owned(inherited.into_owned());
-        Task::Visit(Box::new(Visit { path, linked, depth, position, inherited, in_cache }))
+        Task::Visit(Box::new(Visit { path, linked, depth, is_named, position, inherited, in_cache }))
     }
 
     fn real(&self) -> &[u8] {
@@ -91,7 +118,7 @@ impl Visit<'_> {
             return Ok((Arc::new(self.look_up(context, opener)?), cached));
         }
         from_cache.unwrap_or_else(|| {
-            let endings = context.ignore.names().map(Endings::of).fold(endings, Endings::bitor);
+            let endings = context.setup.ignore.names().map(Endings::of).fold(endings, Endings::bitor);
             Ok((Arc::new(opener.list(self.real(), endings, &context.control)?), None))
         })
     }
@@ -99,7 +126,8 @@ impl Visit<'_> {
     /// On the way to a `path`, only the next names and the ignore files matter. Looking them up is cheaper than
     /// listing, and finds what a case-insensitive file system spells differently.
     fn look_up(&self, context: &Context, opener: &mut Opener) -> Result<Listing, Halt> {
-        let ignore_files = context.ignore.names().filter(|_| !context.query.visibility.ignored);
+        let ignore_files =
+            context.setup.ignore.names().filter(|_| context.setup.git || !context.query.visibility.ignored);
         let dir = opener.dir(self.real())?;
         let mut entries: Vec<(&[u8], Kind)> = Vec::new();
         for name in context.query.selection.route_names(&self.position).chain(ignore_files) {
