@@ -70,8 +70,10 @@ async function coversTarget(
     const filters = { path, include, exclude, type, includeIgnored, maxDepth, signal }
     return (await workspace.glob(pattern, { ...filters, limit: 0 }).catch(unlessRefused))?.truncated === true
   }
+  // A pattern that spells out an ignored directory enters it, and a filter does not.
+  const isVisible = (glob: string): Promise<boolean> => reaches('**', { include: glob, type: undefined })
   // To glob, a link's own name is the answer.
-  if (!(await stat(real)).isDirectory()) return !globs && reaches(exactly)
+  if (!(await stat(real)).isDirectory()) return !globs && (await reaches(exactly)) && isVisible(exactly)
 
   // Only filters on the file's name select the same files by either way in.
   const isByName =
@@ -81,5 +83,5 @@ async function coversTarget(
     .flat()
     .some((path) => (real + sep).startsWith(resolve(workspace.root, path) + sep))
   if (!isByName || !isInScope || options.exclude || options.maxDepth) return false
-  return target === '' || reaches(`${exactly}/**`, { include: undefined, type: undefined })
+  return target === '' || isVisible(`${exactly}/**`)
 }
