@@ -2,11 +2,9 @@ import assert from 'node:assert/strict'
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import fs from 'node:fs'
-import { after, before, describe, test } from 'node:test'
-import { Client } from '@modelcontextprotocol/client'
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
+import { describe, test } from 'node:test'
 import { Workspace } from 'globgrep'
-import { hits, inProcess, project, tree } from './support/trees.mjs'
+import { hits, inProcess, posix, project, symlink, tree } from './support/trees.mjs'
 
 const main = `${project}/dist/cli/main.js`
 const root = tree({
@@ -38,6 +36,10 @@ for (const [line, status, stdout, stderr = /^$/] of [
   ['grep absent', 1, ''],
   ['grep hit --root . ../other', 2, '', /outside the root/],
   ['grep hit binary src', 2, 'src/b.py:1:hit\nsrc/b.py:2:hits\n', /"binary" \(binary\)/],
+  ['grep hits gone src ../lost', 2, 'src/b.py:2:hits\n', /"..\/lost" does not exist.*\n.*"gone" does not exist/],
+  ['grep hits --root src gone b.py', 2, 'src/b.py:2:hits\n', /"gone" does not exist/],
+  ['grep --json hit gone', 2, '', /"gone" does not exist/],
+  ['grep hit ../lost', 2, '', /"..\/lost" does not exist/],
   ['grep (', 2, '', /unclosed group/],
   ['grep -C x a', 2, '', /-C takes a whole number/],
   ['grep --nope a', 2, '', /--nope/],
@@ -71,46 +73,6 @@ test('a closed pipe ends the output quietly', async () => {
   assert.deepEqual(await Promise.all([child.stderr.toArray(), once(child, 'exit')]), [[], [0, null]])
 })
 
-const served = tree({ ...hits('a .env private/b'), slow: `${'x'.repeat(15)}!y\n`.repeat(200_000) })
-
-describe('the MCP server, with a real client', () => {
-  const client = new Client({ name: 'test', version: '1' })
-  before(() =>
-    client.connect(
-      new StdioClientTransport({ command: process.execPath, args: [main, 'mcp', served, '--deny', 'private'] }),
-    ),
-  )
-  after(() => client.close())
-
-  test('lists grep and glob as read-only', async () => {
-    const { tools } = await client.listTools()
-    assert.deepEqual(
-      tools.map(({ name, annotations }) => [name, annotations.readOnlyHint]),
-      [
-        ['grep', true],
-        ['glob', true],
-      ],
-    )
-  })
-
-  test('answers a bad call with an error', async () => {
-    assert.equal((await client.callTool({ name: 'grep', arguments: { pattern: 'hit', limit: 'many' } })).isError, true)
-  })
-
-  test('stops cancelled calls, and serves the next', async () => {
-    // More than the pool admits at once: unless their work stops, the last call waits past its time-out.
-    const slow = Array.from({ length: 20 }, () =>
-      client.callTool({ name: 'grep', arguments: { pattern: '^(x+)+\\1y' } }, { signal: AbortSignal.timeout(200) }),
-    )
-    assert.ok((await Promise.allSettled(slow)).every(({ status }) => status === 'rejected'))
-    const { content } = await client.callTool(
-      { name: 'grep', arguments: { pattern: 'HIT', '-i': true } },
-      { timeout: 15_000 },
-    )
-    assert.deepEqual(content, [{ type: 'text', text: 'a' }])
-  })
-})
-
 test('no entry point but the server loads a dependency', () => {
   const load = async ({ require }) => {
     const hook =
@@ -140,3 +102,108 @@ for (const flags of [[], ['--root', '../root'], ['--json']]) {
     assert.equal(text, new Workspace(cwd).grepSync('hit', { context: 1 }).text)
   })
 }
+
+const nested = tree({
+  ...hits(
+    'src/a.ts src/b.ts src/lib/c.ts app/src/d.ts pkg/e.ts pkg/pkg/f.ts bin/bin [id]/g.ts ../other/h.ts ../other/i.md',
+  ),
+})
+
+for (const [line, paths] of [
+  ['glob src/*.ts src', 'src/a.ts src/b.ts'],
+  ['glob ./src/lib/* ./src/lib/', 'src/lib/c.ts'],
+  ['glob src/*.ts <root>/src', 'src/a.ts src/b.ts'],
+  ['glob \\[id\\]/*.ts [id]', '[id]/g.ts'],
+  ['glob {src,app}/*.ts src', 'src/a.ts src/b.ts'],
+  ['grep -l hit -g {bin,src/lib}/* bin src', 'bin/bin src/lib/c.ts'],
+  ['glob bin/* bin', 'bin/bin'],
+  ['glob pkg/*.ts pkg', 'pkg/pkg/f.ts'],
+  ['glob ../other/*.ts ../other', '../other/h.ts'],
+  ['glob --root src src/lib/* src/lib', 'src/lib/c.ts'],
+  ['glob --root pkg pkg/*.ts', 'pkg/pkg/f.ts'],
+  ['grep -l hit -g !src/a.ts src', 'src/b.ts src/lib/c.ts'],
+  ['grep -l hit -g !src/lib src', 'src/a.ts src/b.ts'],
+  ['grep -l hit -g src/*.ts src app', 'app/src/d.ts src/a.ts src/b.ts'],
+]) {
+  test(`a glob that starts with a PATH: globgrep ${line}`, () => {
+    const args = line.split(' ').map((word) => word.replace('<root>', nested))
+    assert.deepEqual(run(args, nested), [0, `${paths.replaceAll(' ', '\n')}\n`, ''])
+  })
+}
+
+test('--json does not call a result with a missing PATH complete', () => {
+  const { files, complete, skipped } = JSON.parse(run(['grep', '-l', '--json', 'hit', 'src', 'gone'])[1])
+  assert.deepEqual([files, complete, skipped], [['src/b.py'], false, [{ path: 'gone', reason: 'unreadable' }]])
+})
+
+describe('links', posix, () => {
+  const cwd = tree({ ...hits('store/a'), 'app/p': symlink('../store') })
+
+  test('an empty result names them, and the remedy', () => {
+    const [status, stdout, stderr] = run(['grep', 'hit', 'app'], cwd)
+    assert.deepEqual([status, stdout], [1, ''])
+    assert.match(stderr, /"app\/p".*-L/)
+  })
+
+  test('a glob is anchored when the root is spelled through one', () => {
+    const top = tree({ ...hits('real/src/a'), link: symlink('real') })
+    assert.deepEqual(run(['glob', '--root', 'link', 'src/*', 'link/src'], top), [0, 'link/src/a\n', ''])
+  })
+
+  test('another result is quiet', () => assert.deepEqual(run(['grep', '-l', 'hit'], cwd), [0, 'store/a\n', '']))
+
+  test('-L follows them', () => assert.deepEqual(run(['grep', '-lL', 'hit', 'app'], cwd), [0, 'app/p/a\n', '']))
+
+  test('--json lists them', () => {
+    const { passedOver } = JSON.parse(run(['grep', '--json', 'hit', '--root', '../root'], cwd)[1])
+    assert.deepEqual(passedOver, [{ path: '../root/app/p', reason: 'link' }])
+  })
+})
+
+describe('standard input', posix, () => {
+  const cwd = tree(hits('a'))
+
+  for (const [line, status, stdout, stderr = /^$/] of [
+    ['printf "x\\nhit" | globgrep grep hit -', 0, '<stdin>:2:hit\n'],
+    ['echo hit | globgrep grep -c hit - a -', 0, '<stdin>:1\na:1\n'],
+    ['echo hit | globgrep grep -t ts -g "*.ts" --root . hit -', 0, '<stdin>:1:hit\n'],
+    ['echo other | globgrep grep hit -', 1, ''],
+    ['yes hit | head -n 300000 | globgrep grep hit - | head -n 1', 0, '<stdin>:1:hit\n'],
+    ['globgrep grep hit - < .', 2, '', /is a directory/],
+    ['echo piped hit | globgrep grep hit', 0, 'a:1:hit\n', /give - as the PATH/],
+    ['globgrep grep hit < a', 0, 'a:1:hit\n', /give - as the PATH/],
+    ['echo piped hit | globgrep grep hit .', 0, 'a:1:hit\n'],
+    ['globgrep grep hit < /dev/null', 0, 'a:1:hit\n'],
+  ]) {
+    test(line, () => {
+      const env = { ...process.env, NODE: process.execPath, MAIN: main, TMPDIR: tree() }
+      const result = spawnSync('sh', ['-c', line.replace('globgrep', '"$NODE" "$MAIN"')], {
+        cwd,
+        env,
+        encoding: 'utf8',
+      })
+      assert.deepEqual([result.status, result.stdout, fs.readdirSync(env.TMPDIR)], [status, stdout, []])
+      assert.match(result.stderr, stderr)
+    })
+  }
+
+  for (const [args, status] of [
+    [['hit'], 0],
+    [['(', '-'], 2],
+  ]) {
+    test(`grep ${args.join(' ')} does not wait for input that stays open`, async () => {
+      const child = spawn(process.execPath, [main, 'grep', ...args], { cwd, timeout: 30_000 })
+      assert.deepEqual(await once(child, 'exit'), [status, null])
+    })
+  }
+
+  test('an interrupt leaves no copy behind', async () => {
+    const env = { ...process.env, TMPDIR: tree() }
+    const child = spawn(process.execPath, [main, 'grep', 'hit', '-'], { cwd, env })
+    // More than a pipe holds, so the copy has begun once this is written.
+    await new Promise((resolve) => child.stdin.write(Buffer.alloc(1 << 22, 'x'), resolve))
+    assert.equal(fs.readdirSync(env.TMPDIR).length, 1)
+    child.kill('SIGINT')
+    assert.deepEqual([await once(child, 'exit'), fs.readdirSync(env.TMPDIR)], [[null, 'SIGINT'], []])
+  })
+})

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
 import { describe, test } from 'node:test'
@@ -72,6 +73,35 @@ test('pages are whole JSON within the budget, and lead to every match', async ()
   }
   assert.equal(new Set(seen.map((match) => match.path + match.line)).size, 42)
   assert.equal(seen.length, 42)
+})
+
+test('a note names a link that was passed over, and followSymlinks', posix, async () => {
+  const workspaceDir = tree({ ...hits('store/a'), 'app/p': symlink('../store') })
+  const { files_search: search } = toolsOf({ workspaceDir, fsPolicy: { workspaceOnly: true } })
+  const args = { root: `${workspaceDir}/app`, patterns: 'hit', outputMode: 'files' }
+  assert.equal((await search(args)).note, 'Links were not followed: "p". Set followSymlinks to search them.')
+  const { files, note } = await search({ ...args, followSymlinks: true })
+  assert.deepEqual([files, note], [['p/a'], undefined])
+})
+
+test('a note on many long links stays within the budget', posix, async () => {
+  const links = Array.from({ length: 30 }, (_, index) => [`${'"'.repeat(200)}${index}`, symlink('z')])
+  const root = tree({ z: `${'x'.repeat(5000)}hit\n`, ...Object.fromEntries(links) })
+  const page = await toolsOf({}, { maxOutputChars: 1000 }).files_search({ root, patterns: 'hit' })
+  assert.ok(JSON.stringify(page).length <= 1000)
+  assert.match(page.note, /too large.*followSymlinks/)
+})
+
+test('tracked files are listed, and another worktree is only named', async () => {
+  const root = tree({ ...hits('dist/kept'), '.gitignore': 'dist\n' })
+  for (const line of ['init', 'add -f .', '-c user.name=a -c user.email=a@example.com commit -m a', 'worktree add fix'])
+    execFileSync('git', line.split(' '), { cwd: root, stdio: 'pipe' })
+  const { files, note } = await toolsOf().files_glob({ root, patterns: '*' })
+  assert.deepEqual(
+    [files, note],
+    [['dist/kept'], 'Other git worktrees were left out: "fix". Give one as root to search it.'],
+  )
+  assert.deepEqual((await toolsOf().files_glob({ root: `${root}/fix`, patterns: '*' })).files, ['dist/kept'])
 })
 
 const oneFile = tree(hits('a'))
