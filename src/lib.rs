@@ -13,6 +13,7 @@ mod cache;
 mod control;
 mod engine;
 mod error;
+mod fuzzy;
 mod git;
 mod glob;
 mod ignore;

@@ -11,10 +11,12 @@ mod tests;
 mod types;
 
 use crate::error::Result;
+use crate::fuzzy::Resemblance;
 use crate::limits;
 use crate::sandbox::Sandbox;
 pub use operation::{Grep, Operation, Reading, Report, Shape};
-pub use request::{Goal, Request, Sort};
+use request::Sort;
+pub use request::{Goal, Request};
 pub use selection::{Position, Selection};
 
 pub struct Query {
@@ -22,8 +24,15 @@ pub struct Query {
     pub visibility: Visibility,
     pub operation: Operation,
     pub format: Format,
-    pub sort: Sort,
+    /// Absent if entries come in path order.
+    pub ranking: Option<Ranking>,
     pub paging: Paging,
+}
+
+pub enum Ranking {
+    NewestFirst,
+    /// Paths that bear no resemblance are left out.
+    MostAlikeFirst(Box<Resemblance>),
 }
 
 /// Which entries of the result the call wants, and in what portions.
@@ -35,11 +44,18 @@ pub struct Paging {
     pub streamed: bool,
     /// The limit otherwise.
     pub max_bytes: usize,
+    pub max_passed_over: usize,
 }
 
 impl Default for Paging {
     fn default() -> Self {
-        Self { offset: 0, limit: usize::MAX, streamed: false, max_bytes: limits::RESULT_BYTES }
+        Self {
+            offset: 0,
+            limit: usize::MAX,
+            streamed: false,
+            max_bytes: limits::RESULT_BYTES,
+            max_passed_over: limits::PASSED_OVER_LISTED,
+        }
     }
 }
 
@@ -85,12 +101,17 @@ impl Query {
                 Goal::Matches => Format::Records,
                 _ => Format::Json,
             },
-            sort: request.sort,
+            ranking: match (request.goal, request.sort) {
+                (Goal::Find, _) => Some(Ranking::MostAlikeFirst(Resemblance::new(&request.patterns.concat()).into())),
+                (_, Sort::Modified) => Some(Ranking::NewestFirst),
+                (_, Sort::Path) => None,
+            },
             paging: Paging {
                 offset: request.offset,
                 limit: request.limit.unwrap_or(usize::MAX),
                 streamed: request.streamed,
                 max_bytes: request.max_bytes.unwrap_or(usize::MAX).min(limits::RESULT_BYTES),
+                max_passed_over: request.max_passed_over.unwrap_or(limits::PASSED_OVER_LISTED),
             },
         })
     }

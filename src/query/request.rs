@@ -14,6 +14,8 @@ pub enum Goal {
     Counts,
     /// A glob.
     Paths,
+    /// The paths that resemble the one pattern, best first.
+    Find,
     /// None: the call fills the cache.
     Warm,
     /// Each `path`, with a final slash if it is a directory. Nothing is walked.
@@ -78,5 +80,6 @@ pub struct Request {
     pub max_bytes: Option<usize>,
     pub max_entry_length: Option<usize>,
     pub only_matching: bool,
+    pub max_passed_over: Option<usize>,
     pub own_output: Option<(String, String)>,
 }

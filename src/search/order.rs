@@ -56,7 +56,7 @@ impl Order {
                     // Joining finished neighbours keeps this search short however far the workers run ahead.
                     while let Some((mut neighbour, next)) = self.unlink_if_done(self.slots[at].1) {
                         done.chunk.append(neighbour.chunk);
-                        done.dated.append(&mut neighbour.dated);
+                        done.ranked.append(&mut neighbour.ranked);
                         self.slots[at].1 = next;
                     }
                     self.slots[at].0 = Some(Item::Done(done));

@@ -2,7 +2,7 @@
 
 use super::chunk::{Chunk, FileCount};
 use super::listed::Selected;
-use super::sort::Dated;
+use super::sort::Ranked;
 use super::task::Task;
 use crate::error::Halt;
 
@@ -21,7 +21,7 @@ pub enum Item {
 #[derive(Default)]
 pub struct Done {
     pub chunk: Chunk,
-    pub dated: Vec<Dated>,
+    pub ranked: Vec<Ranked>,
 }
 
 #[derive(Default)]

@@ -3,7 +3,6 @@
 use super::answer::{Answer, Outcome, Piece};
 use super::chunk::{Chunk, Event, Size};
 use super::record::Match;
-use crate::limits;
 use crate::query::{Format, Paging, Query};
 
 /// Small enough that what JavaScript makes of a piece is short-lived garbage, and that a cut loses little.
@@ -40,7 +39,7 @@ impl Page {
     }
 
     pub fn lists_no_more_links(&self) -> bool {
-        self.outcome.passed_over.len() == limits::PASSED_OVER_LISTED
+        self.outcome.passed_over.len() == self.paging.max_passed_over
     }
 
     /// How many entries still lie before the offset.
@@ -126,6 +125,7 @@ impl Page {
 mod tests {
     use super::*;
     use crate::error::Reason;
+    use crate::limits;
     use crate::search::answer::Reader;
     use crate::search::chunk::FileCount;
 

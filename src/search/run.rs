@@ -14,7 +14,7 @@ use super::context::Context;
 use super::order::Order;
 use super::output::Output;
 use super::page::Page;
-use super::sort::Dated;
+use super::sort::Ranked;
 use super::task::Task;
 use crate::control::Control;
 use crate::error::{Error, Result, catching};
@@ -52,8 +52,8 @@ struct State {
     context: Option<Arc<Context>>,
     order: Order,
     page: Page,
-    /// The entries of a search in order of time, until the walk has found them all.
-    dated: Vec<Dated>,
+    /// The entries of a ranked search, until the walk has found them all.
+    ranked: Vec<Ranked>,
     failure: Option<Error>,
     /// Tasks under way.
     running: usize,
@@ -78,7 +78,7 @@ impl Search {
             context: None,
             order: Order::new(Task::Start),
             page: Page::default(),
-            dated: Vec::new(),
+            ranked: Vec::new(),
             failure: None,
             running: 0,
             workers: 1,
@@ -247,10 +247,10 @@ impl State {
     fn commit(&mut self, context: &Context) -> bool {
         while let Some(mut done) = (!self.page.is_full()).then(|| self.order.pop_done()).flatten() {
             self.page.commit(done.chunk, |full| self.ready.push_back(Ok(full)));
-            self.dated.append(&mut done.dated);
+            self.ranked.append(&mut done.ranked);
         }
-        if self.order.is_empty() && !self.dated.is_empty() {
-            self.order = Order::new(Task::Sort(std::mem::take(&mut self.dated)));
+        if self.order.is_empty() && !self.ranked.is_empty() {
+            self.order = Order::new(Task::Sort(std::mem::take(&mut self.ranked)));
         }
         if context.query.paging.offset > 0 {
             context.to_skip.store(self.page.to_skip(), Relaxed);

@@ -6,7 +6,7 @@ use super::context::Context;
 use super::listed::Selected;
 use super::output::Output;
 use super::scan::{self, PausedScan};
-use super::sort::{self, Dated};
+use super::sort::{self, Ranked};
 use super::walk::Visit;
 use super::{index, render};
 use crate::query::Operation;
@@ -23,8 +23,8 @@ pub enum Task {
     Resume(Box<PausedScan>),
     /// A file with this many hits, which were only counted because they may lie before the offset.
     Counted(Box<Selected>, usize),
-    /// Everything that a search in order of time selected, once the walk is over.
-    Sort(Vec<Dated>),
+    /// Everything that a ranked search selected, once the walk is over.
+    Sort(Vec<Ranked>),
     /// Stands for work that the end of the search cut short, so that nothing after it is committed.
     Unfinished,
 }
@@ -41,7 +41,7 @@ impl Task {
                 scan::settle_counted(*file, hits, grep, context, opener, pause_time(), output);
             }
             (Self::Resume(_) | Self::Counted(..), _) => unreachable!("only a grep scans files"),
-            (Self::Sort(entries), _) => sort::newest_first(entries).for_each(|entry| emit(entry, context, output)),
+            (Self::Sort(entries), _) => sort::highest_first(entries).for_each(|entry| emit(entry, context, output)),
             (Self::Unfinished, _) => output.push(Self::Unfinished),
         }
     }

@@ -5,6 +5,8 @@ export interface Call {
   workspace: Workspace
   maxChars: number
   assist: boolean
+  /** Answers are laid out to save the model its next call. */
+  rich: boolean
   signal: AbortSignal | undefined
   /** What the model has to be told, so far. */
   notes: string[]

@@ -1,7 +1,7 @@
 import { cut } from '../core/budget.js'
 import { messageOf, visible } from '../core/format.js'
 import { SearchError, secretFiles, Workspace, type WorkspaceOptions } from '../index.js'
-import { checkOptions, count, flag, workspaceRules } from '../core/options.js'
+import { checkOptions, count, flag, oneOf, workspaceRules } from '../core/options.js'
 import { type Call, hasCode } from './call.js'
 import * as glob from './glob.js'
 import * as grep from './grep.js'
@@ -10,7 +10,7 @@ import type { AgentTool, AgentTools, AgentToolsOptions } from './types.js'
 
 export type { AgentTool, AgentTools, AgentToolsOptions, InputSchema } from './types.js'
 
-const ownRules = { maxOutputChars: count(1000), assist: flag }
+const ownRules = { maxOutputChars: count(1000), assist: flag, answers: oneOf('plain', 'rich') }
 const DEPENDENCIES = ['node_modules/', '.venv/', '__pycache__/']
 
 /**
@@ -22,10 +22,10 @@ export function agentTools(root: string, options?: AgentToolsOptions & Workspace
 export function agentTools(workspace: Workspace, options?: AgentToolsOptions): AgentTools
 export function agentTools(root: string | Workspace, options?: AgentToolsOptions & WorkspaceOptions): AgentTools {
   const rules = root instanceof Workspace ? ownRules : { ...ownRules, ...workspaceRules }
-  const { maxOutputChars = 16_000, assist = true, ...others } = checkOptions(options, rules)
+  const { maxOutputChars = 16_000, assist = true, answers, ...others } = checkOptions(options, rules)
   const defaults = { deny: secretFiles, ignoreRules: DEPENDENCIES, git: true }
   const workspace = root instanceof Workspace ? root : new Workspace(root, { ...defaults, ...others })
-  const settings = { workspace, assist, maxChars: Math.min(maxOutputChars, 2 ** 28) }
+  const settings = { workspace, assist, rich: answers === 'rich', maxChars: Math.min(maxOutputChars, 2 ** 28) }
   return { grep: tool('grep', grep, settings), glob: tool('glob', glob, settings) }
 }
 

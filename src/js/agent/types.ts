@@ -33,6 +33,11 @@ export interface AgentToolsOptions {
   maxOutputChars?: number
   /** Repair patterns and look for near misses. Default true. */
   assist?: boolean
+  /**
+   * "rich" gives each path once, the function around each match, a matched definition whole, the likeliest files first,
+   * and a map of what does not fit. Default "plain", which is what ripgrep prints.
+   */
+  answers?: 'plain' | 'rich'
 }
 
 export type AgentTools = { grep: AgentTool; glob: AgentTool }

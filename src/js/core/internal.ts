@@ -18,6 +18,8 @@ export interface Extras {
   maxEntryLength?: number
   /** Each match is an entry of its own, without the rest of its line. */
   onlyMatching?: boolean
+  /** Raises the limit on `passedOver`. */
+  maxPassedOver?: number
   /** The device and the inode of a file to pass over, because the results are written to it. */
   ownOutput?: [string, string]
 }

@@ -83,6 +83,14 @@ const searchRules: Rules = {
 
 export const globRules: Rules = { ...searchRules, entries: oneOf('files', 'directories', 'all') }
 
+const { sort: _sort, ignoreCase: _ignoreCase, ...unsortedRules } = globRules
+export const findRules: Rules = unsortedRules
+
+export const nameOrPath: Rule = {
+  expected: 'a name or a path that is not blank, of 4096 characters at most',
+  accepts: (value) => isText(value) && value.trim() !== '' && value.length <= 4096,
+}
+
 export const grepRules: Rules = {
   ...searchRules,
   syntax: oneOf('regex', 'javascript', 'literal'),

@@ -3,11 +3,11 @@
 import { isRegExp } from 'node:util/types'
 import { SearchError } from './error.js'
 import { EXTRAS, type Extras, type WithExtras } from './internal.js'
-import { checkOptions, checkValue, globRules, grepRules, someTexts } from './options.js'
+import { checkOptions, checkValue, findRules, globRules, grepRules, nameOrPath, someTexts } from './options.js'
 import type { GlobOptions, GrepOptions, OneOrMany, Pattern } from './types.js'
 
 export interface Request extends Omit<GrepOptions, 'context'>, GlobOptions, Extras {
-  goal: 'matches' | 'files' | 'counts' | 'paths' | 'warm' | 'check'
+  goal: 'matches' | 'files' | 'counts' | 'paths' | 'find' | 'warm' | 'check'
   patterns: OneOrMany
   /** The course's contract: files are read verbatim, and the result is plain text. */
   course?: boolean
@@ -37,9 +37,27 @@ export function grepRequest(
   return { goal, patterns: pattern.source, ...defaults, ...checked, syntax: 'javascript', ignoreCase }
 }
 
-export function globRequest(pattern: OneOrMany, options: GlobOptions | undefined): Request {
+export function globRequest(pattern: OneOrMany, options: WithExtras<GlobOptions> | undefined): Request {
   checkValue('pattern', pattern, someTexts)
-  return { goal: 'paths', patterns: pattern, includeHidden: true, ...checkOptions(options, globRules) }
+  return {
+    goal: 'paths',
+    patterns: pattern,
+    includeHidden: true,
+    ...options?.[EXTRAS],
+    ...checkOptions(options, globRules),
+  }
+}
+
+export function findRequest(query: string, options: WithExtras<GlobOptions> | undefined): Request {
+  checkValue('query', query, nameOrPath)
+  return {
+    goal: 'find',
+    patterns: query,
+    includeHidden: true,
+    limit: 20,
+    ...options?.[EXTRAS],
+    ...checkOptions(options, findRules),
+  }
 }
 
 const LISTS = new Set(['patterns', 'path', 'include', 'exclude', 'type'])

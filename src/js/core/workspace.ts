@@ -3,7 +3,7 @@
 import { Engine } from './engine.js'
 import { ENGINE } from './internal.js'
 import { checkOptions, warmRules, workspaceRules } from './options.js'
-import { globRequest, grepRequest, type Request } from './request.js'
+import { findRequest, globRequest, grepRequest, type Request } from './request.js'
 import { countsResult, filesResult, matchesResult, pathsResult } from './results.js'
 import type {
   GlobOptions,
@@ -84,6 +84,11 @@ export class Workspace {
   /** As `glob`, in pages like those of `grepPages`. */
   globPages(pattern: OneOrMany, options?: GlobOptions): AsyncIterable<GlobResult> {
     return this.#engine.pages(() => globRequest(pattern, options), pathsResult)
+  }
+
+  /** Files whose paths resemble `query`, best first. It forgives letter case, separators and a typo. `limit` defaults to 20. */
+  async find(query: string, options?: Omit<GlobOptions, 'sort' | 'ignoreCase'>): Promise<GlobResult> {
+    return this.#engine.search(findRequest(query, options), pathsResult)
   }
 
   /** Fills the cache now, for the files that a default grep would search. It has no deadline. */

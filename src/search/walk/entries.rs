@@ -4,6 +4,7 @@
 //! git tracks does not count as ignored. A denied one always is.
 
 use std::borrow::Cow;
+use std::io;
 use std::sync::Arc;
 
 use super::ignore_files::Unread;
@@ -12,13 +13,14 @@ use crate::cache::{DirRef, Screening, Verdict, Verdicts};
 use crate::glob::Endings;
 use crate::ignore::Chain;
 use crate::platform::Kind;
-use crate::query::{Operation, Position, Sort};
-use crate::sandbox::{Opener, subdirectory, trimmed};
+use crate::query::{Operation, Position, Ranking};
+use crate::sandbox::{Opener, split, subdirectory, trimmed};
 use crate::search::context::Context;
 use crate::search::listed::{ListedDir, Selected, display};
 use crate::search::output::Output;
+use crate::search::render;
+use crate::search::sort::Ranked;
 use crate::search::task::{self, Task};
-use crate::search::{render, sort};
 
 /// How many entries pass between two looks at the deadline.
 const ENTRIES_PER_CHECK: usize = 256;
@@ -90,7 +92,7 @@ impl<'a> DirWalk<'a> {
     pub fn file(&self, entry: Entry, opener: &mut Opener, output: &mut Output) {
         match entry.screening {
             _ if !self.wants_file(entry) => {}
-            Screening::RuledOut { is_binary } if self.context.query.sort == Sort::Path && !self.is_path(entry) => {
+            Screening::RuledOut { is_binary } if self.context.query.ranking.is_none() && !self.is_path(entry) => {
                 output.searched(is_binary);
             }
             _ => self.select(entry, false, opener, output),
@@ -153,10 +155,22 @@ impl<'a> DirWalk<'a> {
     #[inline]
     fn select(&self, entry: Entry, is_directory: bool, opener: &mut Opener, output: &mut Output) {
         let query = &self.context.query;
-        if query.sort == Sort::Path && matches!(query.operation, Operation::List) {
+        let (path, name) = (&self.dir.path, self.name(entry));
+        let rank = match &query.ranking {
             // As `emit` would, but without the cost of sharing the directory.
-            return render::path(output.chunk(), query.format, [&self.dir.path, self.name(entry)], is_directory);
-        }
+            None if matches!(query.operation, Operation::List) => {
+                return render::path(output.chunk(), query.format, [path, name], is_directory);
+            }
+            None => None,
+            Some(Ranking::MostAlikeFirst(resemblance)) => match resemblance.score(path, name) {
+                None => return,
+                score => score,
+            },
+            Some(Ranking::NewestFirst) => match self.modified(entry, opener) {
+                Ok(time) => Some(time),
+                Err(error) => return output.halt(error.into(), || display(path, name)),
+            },
+        };
         let is_path = self.is_path(entry);
         let selected = Selected {
             dir: Arc::clone(self.dir),
@@ -167,10 +181,15 @@ impl<'a> DirWalk<'a> {
             // A `path` is always opened, so that the caller hears if it is binary.
             screening: if is_path { Screening::MayMatch } else { entry.screening },
         };
-        match query.sort {
-            Sort::Path => task::emit(selected, self.context, output),
-            Sort::Modified => sort::set_aside(selected, opener, output),
+        match rank {
+            None => task::emit(selected, self.context, output),
+            Some(rank) => output.done().ranked.push(Ranked { entry: selected, rank }),
         }
+    }
+
+    fn modified(&self, entry: Entry, opener: &mut Opener) -> io::Result<i64> {
+        let (directory, name) = entry.linked.map_or((self.dir.real(), self.name(entry)), |real| split(trimmed(real)));
+        Ok(opener.stat(directory, if name.is_empty() { b"." } else { name })?.modified)
     }
 
     #[inline]
