@@ -1,0 +1,145 @@
+//! Picks the definitions from a syntax tree, by the roles in the table of languages.
+//!
+//! One cursor visits the nodes in order, and a stack of `Frame`s stands in for recursion.
+
+use tree_sitter::{Node, Tree};
+
+use super::languages::{Grammar, Role};
+use super::{Definition, Kind, Outline, line_of_row, names, tidy_name};
+use crate::control::Control;
+use crate::error::Halt;
+
+/// Nodes that lie deeper are not visited.
+const MAX_DEPTH: usize = 1000;
+const NODES_PER_CHECK: usize = 1024;
+
+/// What the children of one node have in common.
+#[derive(Clone, Copy, Default)]
+struct Frame {
+    /// The definition that holds them.
+    parent: Option<usize>,
+    is_local: bool,
+    /// Where the next definition starts, if a wrapper or an attribute comes before it.
+    lead: Option<u32>,
+}
+
+struct Walk<'a> {
+    roles: &'a [Option<Role>],
+    text: &'a [u8],
+    outline: Outline,
+    /// The id of the last function or class that a binding named, so that its own name does not define it again.
+    bound: Option<usize>,
+}
+
+pub fn outline(grammar: &Grammar, tree: &Tree, text: &[u8], control: &Control) -> Result<Outline, Halt> {
+    let mut walk = Walk { roles: grammar.roles(), text, outline: Outline::default(), bound: None };
+    let mut cursor = tree.walk();
+    let mut frame = Frame::default();
+    let mut outer = Vec::new();
+    for visited in 1.. {
+        if visited % NODES_PER_CHECK == 0 {
+            control.check()?;
+        }
+        if let Some(inner) = walk.visit(cursor.node(), &mut frame)
+            && outer.len() < MAX_DEPTH
+            && cursor.goto_first_child()
+        {
+            outer.push(std::mem::replace(&mut frame, inner));
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            let Some(above) = outer.pop() else { return Ok(walk.outline) };
+            frame = above;
+            cursor.goto_parent();
+        }
+    }
+    Ok(walk.outline)
+}
+
+impl Walk<'_> {
+    /// Records what `node` defines. Returns the frame of its children, unless they can define nothing.
+    fn visit(&mut self, node: Node<'_>, frame: &mut Frame) -> Option<Frame> {
+        if node.child_count() == 0 || (node.is_extra() && !node.is_error()) {
+            return None;
+        }
+        let role = self.roles.get(usize::from(node.kind_id())).copied().flatten();
+        let inner = Frame { lead: None, ..*frame };
+        let Some(role) = role else {
+            // Modifiers and types come between a wrapper's start and its definition.
+            return Some(inner);
+        };
+        let first_line = frame.lead.unwrap_or_else(|| line_of_row(node.start_position().row));
+        let inner = match role {
+            Role::Opaque => return None,
+            Role::Attribute => {
+                frame.lead = Some(first_line);
+                return None;
+            }
+            Role::Wrapper => Frame { lead: Some(first_line), ..inner },
+            Role::Local => Frame { is_local: true, ..inner },
+            _ => self.define(node, role, first_line, inner),
+        };
+        frame.lead = None;
+        Some(inner)
+    }
+
+    fn define(&mut self, node: Node<'_>, role: Role, first_line: u32, frame: Frame) -> Frame {
+        let mut inner = frame;
+        inner.is_local |= matches!(role, Role::Named(Kind::Function, _) | Role::Declarator(Kind::Function));
+        for (name, kind) in self.names(node, role) {
+            if name.byte_range().is_empty() || (kind == Kind::Variable && frame.is_local) {
+                continue;
+            }
+            let definition = Definition {
+                name: tidy_name(&self.text[name.byte_range()]),
+                kind,
+                line: line_of_row(name.start_position().row),
+                first_line,
+                comment_line: first_line,
+                end_line: self.end_line(node),
+            };
+            inner.parent = self.outline.add(definition, frame.parent).or(inner.parent);
+            inner.is_local |= kind == Kind::Function;
+        }
+        inner
+    }
+
+    fn names<'tree>(&mut self, node: Node<'tree>, role: Role) -> Vec<(Node<'tree>, Kind)> {
+        match role {
+            Role::Named(..) if self.bound == Some(node.id()) => Vec::new(),
+            Role::WithBody(..) if node.child_by_field_name("body").is_none() => Vec::new(),
+            Role::Named(kind, field) | Role::WithBody(kind, field) => {
+                // Not every grammar puts a variable's name in a field.
+                let name =
+                    node.child_by_field_name(field).or_else(|| node.named_child(0).filter(|_| kind == Kind::Variable));
+                name.map(|name| (names::last_part(name), kind)).into_iter().collect()
+            }
+            Role::Declarator(kind) => node
+                .children_by_field_name("declarator", &mut node.walk())
+                .filter_map(names::declared)
+                .filter(|&(_, is_function)| kind != Kind::Variable || !is_function)
+                .map(|(name, _)| (name, kind))
+                .collect(),
+            Role::Binding { name, value, variable } => {
+                if let Some((value, kind)) = node.child_by_field_name(value).and_then(names::bound) {
+                    self.bound = Some(value.id());
+                    node.child_by_field_name(name).map(|name| (names::last_part(name), kind)).into_iter().collect()
+                } else if variable {
+                    node.children_by_field_name(name, &mut node.walk())
+                        .filter(|&name| names::is_plain(name))
+                        .map(|name| (name, Kind::Variable))
+                        .collect()
+                } else {
+                    Vec::new()
+                }
+            }
+            Role::Wrapper | Role::Attribute | Role::Local | Role::Opaque => Vec::new(),
+        }
+    }
+
+    /// Some nodes take in the line ends that follow them.
+    fn end_line(&self, node: Node<'_>) -> u32 {
+        let blanks = self.text[node.byte_range()].iter().rev().take_while(|byte| byte.is_ascii_whitespace());
+        line_of_row(node.end_position().row - blanks.filter(|&&byte| byte == b'\n').count())
+    }
+}
