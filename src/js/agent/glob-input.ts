@@ -40,6 +40,8 @@ export interface GlobView {
   offset: number
   /** The most files, or Infinity. */
   limit: number
+  /** The model asked for a slice or an order, which only a list can give. */
+  needsList: boolean
 }
 
 /** Adds to `call.notes` whatever it read otherwise than written. Throws if the input makes no sense. */
@@ -48,11 +50,12 @@ export async function readGlob(call: Call, given: unknown): Promise<{ search: Gl
   const scope = await readScope(call, input)
   const patterns = await readGlobs(call, input.pattern, 'pattern', scope)
   const { offset = 0, limit = 250 } = input
+  const needsList = offset > 0 || input.limit !== undefined || input.sort === 'modified'
   return {
     search: {
       patterns: patterns.length > 0 ? patterns : input.pattern,
       options: { ...scope, ignoreCase: input.ignore_case || input.case_sensitive === false },
     },
-    view: { sort: input.sort as GlobView['sort'], offset, limit: limit || Infinity },
+    view: { sort: input.sort as GlobView['sort'], offset, limit: limit || Infinity, needsList },
   }
 }

@@ -1,9 +1,11 @@
 // The glob tool: runs the search that `glob-input` read, and prints a page of it.
 
 import { plural, visible } from '../core/format.js'
+import type { GlobResult } from '../index.js'
 import type { Call } from './call.js'
 import { deeperMatches, isShallow, nearMisses } from './glob-assist.js'
-import { readGlob } from './glob-input.js'
+import { type GlobSearch, readGlob } from './glob-input.js'
+import { mapOf } from './map.js'
 import { noteGaps, page, pastTheEnd, sentence, UNFINISHED } from './output.js'
 import { notePassedOver } from './passed-over.js'
 
@@ -13,12 +15,19 @@ export const description =
   'Find files by name with a glob. "*" stays in one directory and "**" crosses them, so use "**/*.ts" for any depth, ' +
   'and "*/" to list directories. Ignored and denied files are not searched.'
 
+export const richDescription =
+  `${description} If the list is too long you get a map, with the shallow files and a count for each directory, ` +
+  'so "**/*" shows a whole project in one call. If nothing matches you get the files with similar names.'
+
 export async function run(call: Call, given: unknown): Promise<string> {
   const { search, view } = await readGlob(call, given)
   const { patterns, options } = search
   const { sort, offset } = view
   const maxLines = Math.min(view.limit, call.maxChars >> 1)
   const result = await call.workspace.glob(patterns, { ...options, sort, offset, limit: maxLines })
+  if (call.rich && !view.needsList && !result.timedOut && needsMap(call, result)) {
+    return mapOf(call, allPaths(call, search))
+  }
 
   const hasGaps = noteGaps(call, result)
   await notePassedOver(call, result, options, patterns)
@@ -42,4 +51,18 @@ export async function run(call: Call, given: unknown): Promise<string> {
   }
   const advice = call.assist && !result.timedOut ? await nearMisses(call, search) : []
   return sentence(call, hasGaps ? UNFINISHED : 'No files found.', advice)
+}
+
+/** A fifth of the page is left for notes. A list of directories has no files to count. */
+function needsMap({ maxChars }: Call, { paths, text, truncated }: GlobResult): boolean {
+  return (truncated || text.length > maxChars * 0.8) && paths.length > 1 && !paths.some((path) => path.endsWith('/'))
+}
+
+/** Notes at the end what the search left out. */
+async function* allPaths(call: Call, { patterns, options }: GlobSearch): AsyncIterable<string[]> {
+  let outcome: GlobResult | undefined
+  for await (outcome of call.workspace.globPages(patterns, options)) yield outcome.paths
+  if (!outcome) return
+  noteGaps(call, outcome)
+  await notePassedOver(call, outcome, options, patterns)
 }
