@@ -50,3 +50,10 @@ test('tracked files are searched, and another worktree is named', async () => {
   const note = '[Other git worktrees were left out: trees/fix. To search one, give it as path.]'
   assert.equal(await ask(root, 'grep', { pattern: 'hit' }), `dist/a\n\n${note}`)
 })
+
+test('many links to what was searched need no note, and do not hide one that does', posix, async () => {
+  const links = Object.fromEntries(Array.from({ length: 40 }, (_, index) => [`link${index}`, symlink('a')]))
+  assert.equal(await ask(tree({ ...hits('a'), ...links }), 'grep', { pattern: 'hit' }), 'a')
+  const root = tree({ ...hits('a node_modules/b'), ...links, z: symlink('node_modules/b') })
+  assert.equal(await ask(root, 'grep', { pattern: 'hit' }), `a\n\n${named('z')}`)
+})

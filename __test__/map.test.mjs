@@ -11,7 +11,10 @@ const glob = async (root, input, options) =>
 const project = {
   ...many(300, (index) => `a/${index}.ts`),
   ...many(37, (index) => `z/main/java/${index}.java`),
-  ...{ 'a/b/one.ts': '', 'docs/x.md': '', 'docs/y.md': '', 'README.md': '' },
+  'a/b/one.ts': '',
+  'docs/x.md': '',
+  'docs/y.md': '',
+  'README.md': '',
 }
 
 test('a map has the shallow files, a count for each directory, and the total', async () => {

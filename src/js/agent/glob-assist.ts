@@ -5,7 +5,8 @@ import { pathError } from '../core/internal.js'
 import type { GlobOptions } from '../index.js'
 import type { Call } from './call.js'
 import type { GlobSearch } from './glob-input.js'
-import { type Probe, runProbes, startClock } from './probes.js'
+import { fallback, type Probe, runProbes, startClock } from './probes.js'
+import { similarNames, withRelatedEndings } from './similar-names.js'
 
 export function isShallow(pattern: string): boolean {
   return !/\/|\*\*|^!/.test(pattern)
@@ -46,12 +47,15 @@ export async function nearMisses(call: Call, { patterns, options }: GlobSearch):
     options.exclude !== undefined && probe('Leaving out exclude finds', patterns, { exclude: undefined }),
     !options.includeIgnored && probe('include_ignored=true finds', patterns, { includeIgnored: true }),
   ]
+  const related = patterns.map(withRelatedEndings)
   const lastResorts = [
     options.path !== undefined && probe('Leaving out path finds', patterns, { path: undefined }),
     isDeeper && probe('These are directories; add /** to list their files', anyDepth, { entries: 'directories' }),
+    related.join() !== patterns.join() && probe('With another ending', related),
+    ...patterns.slice(0, 3).map((pattern) => similarNames(call, pattern, options)),
     probe(`${anyDepth.join(' ')} with include_ignored, follow_links and ignore_case finds`, anyDepth, widest),
   ]
-  return runProbes(probes, limits, 'looking for near misses', () => lastResorts)
+  return runProbes([...probes, ...lastResorts.map((each) => each && fallback(each))], limits, 'looking for near misses')
 }
 
 /** The pattern with its leading directories corrected, if they are missing and the workspace knows a close name. */

@@ -1,6 +1,7 @@
 // Turns the model's patterns into ones that the engine accepts, and notes each change.
 
 import type { GrepOptions, SearchError } from '../index.js'
+import type { OneOrMany } from '../core/types.js'
 import { type Call, hasCode } from './call.js'
 import {
   escaped,
@@ -101,9 +102,13 @@ async function compiled(call: Call, reading: Reading, options: GrepOptions): Pro
   return stillFails ? error : { ...reading, spansLines: true }
 }
 
-async function patternError(call: Call, pattern: string, options: GrepOptions): Promise<SearchError | undefined> {
+export async function patternError(
+  call: Call,
+  pattern: OneOrMany,
+  options: GrepOptions,
+): Promise<SearchError | undefined> {
   // Most patterns are words, which need no parser.
-  if (/^(?:[\w |=:"'/<>,-]|\.\*?|\\[.()[\]{}]){1,500}$/.test(pattern)) return undefined
+  if (/^(?:[\w |=:"'/<>,-]|\.\*?|\\[.()[\]{}]){1,500}$/.test([pattern].flat().join('|'))) return undefined
   const { syntax, ignoreCase, multiline, signal } = options
   const noFiles = { exclude: '*', maxDepth: 1, includeIgnored: true }
   try {

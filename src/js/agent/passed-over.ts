@@ -1,13 +1,14 @@
 // Tells the model of the links and worktrees that a search did not enter, in one line for each kind.
 
-import { realpath, stat } from 'node:fs/promises'
+import { realpathSync, statSync } from 'node:fs'
 import { relative, resolve, sep } from 'node:path'
 import { pathError } from '../core/internal.js'
-import type { Outcome, SearchOptions } from '../index.js'
+import type { GlobResult, Outcome, SearchError, SearchOptions } from '../index.js'
 import { type Call, unlessRefused } from './call.js'
+import { literally } from './paths.js'
 
-/** How many `passedOver` holds at most. */
-const LISTED = 20
+/** How many the tools ask the engine to list. */
+export const MAX_PASSED_OVER = 500
 const NAMED = 5
 
 /** `globs` are the glob tool's patterns. */
@@ -19,10 +20,15 @@ export async function notePassedOver(
 ): Promise<void> {
   const pathsOf = (kind: string): string[] => passedOver.filter(({ reason }) => reason === kind).map(({ path }) => path)
   const [links, worktrees] = [pathsOf('link'), pathsOf('worktree')]
-  const fates = await Promise.all(links.map((link) => fateOf(call, link, options, globs)))
-  const missed = links.filter((_, index) => fates[index] === 'missed')
-  const outside = links.filter((_, index) => fates[index] === 'outside')
-  const mayBeMore = passedOver.length === LISTED && !options.followSymlinks
+  const errors = await errorsOf(call, links)
+  const outside = links.filter((_, index) => errors[index]?.code === 'OUTSIDE_ROOT')
+  const missed = await uncovered(
+    call,
+    links.filter((_, index) => !errors[index]),
+    options,
+    globs,
+  )
+  const mayBeMore = passedOver.length === MAX_PASSED_OVER && !options.followSymlinks
 
   if (missed.length > 0) {
     call.notes.push(`Links not followed: ${named(missed, mayBeMore)}. Set follow_links=true to search them.`)
@@ -39,49 +45,86 @@ function named(paths: string[], mayBeMore = false): string {
   return `${paths.slice(0, NAMED).join(', ')}${mayBeMore || paths.length > NAMED ? ' and more' : ''}`
 }
 
-/** `idle` means that following the link would show nothing new. */
-async function fateOf(
-  call: Call,
-  link: string,
-  options: SearchOptions,
-  globs: string[] | undefined,
-): Promise<'missed' | 'outside' | 'idle'> {
-  const { workspace, signal } = call
-  const error = await pathError(workspace, link, signal)
-  if (error) return error.code === 'OUTSIDE_ROOT' ? 'outside' : 'idle'
-  // The link may have gone since.
-  const isCovered = await coversTarget(call, link, options, globs).catch(() => false)
-  signal?.throwIfAborted()
-  return isCovered ? 'idle' : 'missed'
+/** Why each link cannot be followed, if it cannot. Most can, which one call shows. */
+async function errorsOf({ workspace, signal }: Call, links: string[]): Promise<(SearchError | undefined)[]> {
+  if (links.length === 0 || !(await pathError(workspace, links, signal))) return []
+  return Promise.all(links.map((link) => pathError(workspace, link, signal)))
 }
 
-/** Whether the search reached all that the link leads to, under its own name. In doubt, it did not. */
-async function coversTarget(
-  { workspace }: Call,
-  link: string,
-  options: SearchOptions,
-  globs: string[] | undefined,
-): Promise<boolean> {
-  const real = await realpath(resolve(workspace.root, link))
-  const target = relative(workspace.root, real).replaceAll(sep, '/')
-  const exactly = `${workspace.root}/${target.replace(/[^\w/]/gu, '\\$&')}`
-  const reaches = async (pattern: string, changed?: SearchOptions): Promise<boolean> => {
-    const { path, include, exclude, type, includeIgnored, maxDepth, signal } = { ...options, ...changed }
-    const filters = { path, include, exclude, type, includeIgnored, maxDepth, signal }
-    return (await workspace.glob(pattern, { ...filters, limit: 0 }).catch(unlessRefused))?.truncated === true
+/** Where a link leads, from the root, with a final slash for a directory. Nothing, if the link has gone since. */
+function targetOf(root: string, link: string): string | undefined {
+  try {
+    // The workspace has just resolved it, so these take microseconds: far less than handing them to a thread.
+    const real = realpathSync.native(resolve(root, link))
+    return relative(root, real).replaceAll(sep, '/') + (statSync(real).isDirectory() ? '/' : '')
+  } catch {
+    return undefined
   }
-  // A pattern that spells out an ignored directory enters it, and a filter does not.
-  const isVisible = (glob: string): Promise<boolean> => reaches('**', { include: glob, type: undefined })
-  // To glob, a link's own name is the answer.
-  if (!(await stat(real)).isDirectory()) return !globs && (await reaches(exactly)) && isVisible(exactly)
+}
 
+/** The links that lead to something that the search did not reach under its own name. In doubt, it did not. */
+async function uncovered(call: Call, links: string[], options: SearchOptions, globs?: string[]): Promise<string[]> {
+  const targets = links.map((link) => targetOf(call.workspace.root, link))
+  const distinct = [...new Set(targets)].filter((target) => target !== undefined)
+  const [files, directories] = await Promise.all([
+    // To glob, a link's own name is the answer.
+    globs
+      ? []
+      : reachedFiles(
+          call,
+          distinct.filter((target) => !target.endsWith('/')),
+          options,
+        ),
+    reachedDirectories(
+      call,
+      distinct.filter((target) => target.endsWith('/')),
+      options,
+      globs,
+    ),
+  ])
+  const covered = new Set<string | undefined>([...files, ...directories])
+  return links.filter((_, index) => !covered.has(targets[index]))
+}
+
+async function reachedFiles(call: Call, files: string[], options: SearchOptions): Promise<string[]> {
+  const exactly = (paths: string[]): string[] => paths.map((path) => `${call.workspace.root}/${literally(path)}`)
+  if (files.length === 0) return []
+  // A pattern that spells out an ignored directory enters it, and a filter does not.
+  const visible = (await listed(call, '**', { ...options, include: exactly(files) }))?.paths ?? []
+  if (!options.include || visible.length === 0) return visible
+  return (await listed(call, exactly(visible), options))?.paths ?? []
+}
+
+async function reachedDirectories(
+  call: Call,
+  directories: string[],
+  options: SearchOptions,
+  globs: string[] = [],
+): Promise<string[]> {
+  const { root } = call.workspace
   // Only filters on the file's name select the same files by either way in.
   const isByName =
-    (globs ?? []).every((glob) => /^!?\*\*\/[^/]+$/.test(glob)) &&
+    globs.every((glob) => /^!?\*\*\/[^/]+$/.test(glob)) &&
     [options.include ?? []].flat().every((glob) => /^!?(\*\*\/)?\*[^/]*$/.test(glob))
-  const isInScope = [options.path ?? '.']
-    .flat()
-    .some((path) => (real + sep).startsWith(resolve(workspace.root, path) + sep))
-  if (!isByName || !isInScope || options.exclude || options.maxDepth) return false
-  return target === '' || isVisible(`${exactly}/**`)
+  if (!isByName || options.exclude || options.maxDepth) return []
+  const starts = [options.path ?? '.'].flat().map((path) => resolve(root, path) + sep)
+  const isReached = async (directory: string): Promise<boolean> => {
+    if (!starts.some((start) => (resolve(root, `./${directory}`) + sep).startsWith(start))) return false
+    if (directory === '/') return true
+    const include = `${root}/${literally(directory)}**`
+    return (await listed(call, '**', { ...options, include, type: undefined, limit: 0 }))?.truncated === true
+  }
+  const reached = await Promise.all(directories.map(isReached))
+  return directories.filter((_, index) => reached[index])
+}
+
+function listed(
+  { workspace }: Call,
+  pattern: string | string[],
+  options: SearchOptions,
+): Promise<GlobResult | undefined> {
+  const { path, include, exclude, type, includeIgnored, maxDepth, limit, signal } = options
+  return workspace
+    .glob(pattern, { path, include, exclude, type, includeIgnored, maxDepth, limit, signal })
+    .catch(unlessRefused)
 }

@@ -3,9 +3,13 @@
 import { homedir } from 'node:os'
 import { basename, posix } from 'node:path'
 import { existingPaths } from '../core/anchor.js'
+import { visible } from '../core/format.js'
 import { pathError } from '../core/internal.js'
+import type { SearchError } from '../index.js'
 import { type Call, unlessRefused } from './call.js'
 import { quoted, splitList, unquoted } from './lists.js'
+import { type Probe, runProbes, startClock } from './probes.js'
+import { similarNames } from './similar-names.js'
 
 /** Each reading costs a call of the engine, so a longer list is not worth repairing. */
 const MAX_REPAIRED = 100
@@ -22,7 +26,7 @@ export async function readPaths(call: Call, written: string[] | undefined): Prom
     paths.push(...(meant ?? [path]))
   }
   const { existing, missing } = await existingPaths(workspace, paths, signal)
-  if (existing.length === 0) throw missing[0]
+  if (existing.length === 0) throw await withNearMisses(call, missing[0]!)
   for (const { message } of missing) notes.push(`Not searched: ${message}`)
   return existing
 }
@@ -44,14 +48,47 @@ async function repaired(call: Call, path: string): Promise<string[] | undefined>
     const found = await Promise.all(parts.map((part) => located(call, part)))
     if (found.some(Boolean)) return parts.flatMap((part, index) => found[index] ?? part)
   }
-  return undefined
+  if (!call.assist || (await pathError(call.workspace, path, call.signal))?.code !== 'NOT_FOUND') return undefined
+  // A stack trace has only the end of a path. A directory's name, such as "src", is too weak a clue to act on.
+  const ending = await endingSo(call, path)
+    .run({ ...startClock(call)(), limit: 1 }, startClock(call))
+    .catch(unlessRefused)
+  const isSure = ending?.paths.length === 1 && !ending.truncated && !ending.timedOut && !ending.paths[0]!.endsWith('/')
+  return isSure ? ending.paths : undefined
+}
+
+function endingSo({ workspace }: Call, path: string): Probe {
+  const tail = withoutLine(path)
+    .replaceAll('\\', '/')
+    .replace(/^(\.?\/)+|\/$/g, '')
+  return {
+    change: 'Paths that end so',
+    run: (limits) => workspace.glob(`**/${literally(tail)}`, { ...limits, entries: 'all' }),
+  }
+}
+
+async function withNearMisses(call: Call, error: SearchError): Promise<SearchError> {
+  if (!call.assist || error.path === undefined) return error
+  const probes = [endingSo(call, error.path), !error.suggestion && similarNames(call, withoutLine(error.path))]
+  const notes = await runProbes(probes, startClock(call), 'looking for near misses', 5)
+  error.message += notes.map((note) => `\n[${visible(note)}]`).join('')
+  return error
+}
+
+/** "file.ts:12" is how results name a line. */
+function withoutLine(path: string): string {
+  return unquoted(path).replace(/(:\d+){1,2}$/, '')
+}
+
+/** The glob that matches just this path. */
+export function literally(path: string): string {
+  return path.replace(/[^\w/]/gu, '\\$&')
 }
 
 /** What one path stands for, in another spelling or as a glob. */
 async function located(call: Call, path: string): Promise<string[] | undefined> {
-  // "file.ts:12" is how results name a line, and "src/**" is all of "src".
-  const bare = unquoted(path)
-    .replace(/(:\d+){1,2}$/, '')
+  // "src/**" is all of "src".
+  const bare = withoutLine(path)
     .replace(/^\*\*(\/\*)?$/, '.')
     .replace(/[\\/]\*\*([\\/]\*)?$/, '')
   const spellings = [path, ...spellingsOf(call, bare)]

@@ -12,20 +12,35 @@ export interface Limits {
   signal: AbortSignal | undefined
 }
 
+/** Gives the limits for the next search. */
+export type Clock = () => Limits
+
+export interface Sighting extends Pick<Outcome, 'truncated' | 'timedOut'> {
+  /** Paths, each perhaps with a line number. */
+  paths: string[]
+  /** Replaces the probe's own words, if what it found says more. */
+  change?: string
+}
+
 export interface Probe {
   /** Leads the note, and says what finds the paths. */
   change: string
-  run(limits: Limits & { limit: number }): Promise<Outcome & ({ files: string[] } | { paths: string[] })>
+  /** A weaker hint, which runs only if no probe before it found anything. */
+  isFallback?: boolean
+  run(limits: Limits & { limit: number }, clock: Clock): Promise<Sighting>
 }
 
-/** Starts the clock, and returns a function that gives the limits for the next search. */
-export function startClock({ signal }: Call): () => Limits {
+export function startClock({ signal }: Call): Clock {
   const end = performance.now() + TIME_LIMIT_MS
   return () => ({ timeoutMs: Math.max(0, end - performance.now()), signal })
 }
 
 export function outOfTime(task: string): string {
   return `Stopped ${task} after 500 ms.`
+}
+
+export function fallback<Kind extends Pick<Probe, 'isFallback'>>(probe: Kind): Kind {
+  return { ...probe, isFallback: true }
 }
 
 /** What a probe found that none before it did. */
@@ -35,30 +50,25 @@ interface Finding {
   truncated: boolean
 }
 
-/**
- * Runs the probes in order, and returns a note for each that finds new paths. If none does, runs `lastResorts`, which
- * is told whether any probe passed over a link.
- */
+/** Runs the probes in order, and returns a note for each that finds new paths, of which it names `limit` at most. */
 export async function runProbes(
   probes: (Probe | false)[],
-  limits: () => Limits,
+  clock: Clock,
   task: string,
-  lastResorts?: (sawLinks: boolean) => (Probe | false)[],
+  limit: number = MAX_PATHS,
 ): Promise<string[]> {
   const findings: Finding[] = []
   const seen = new Set<string>()
-  let sawLinks = false
   for (const probe of probes) {
-    if (!probe) continue
-    const result = await probe.run({ ...limits(), limit: MAX_PATHS }).catch(unlessRefused)
+    if (!probe || (probe.isFallback && findings.length > 0)) continue
+    const result = await probe.run({ ...clock(), limit }, clock).catch(unlessRefused)
     if (!result) continue
-    const paths = ('files' in result ? result.files : result.paths).filter((path) => !seen.has(path))
+    const paths = result.paths.filter((path) => !seen.has(path))
     for (const path of paths) seen.add(path)
-    if (paths.length > 0) findings.push({ change: probe.change, paths, truncated: result.truncated })
+    if (paths.length > 0) findings.push({ change: result.change ?? probe.change, paths, truncated: result.truncated })
     if (result.timedOut) return [...notesOn(findings), outOfTime(task)]
-    sawLinks ||= result.passedOver?.some(({ reason }) => reason === 'link') ?? false
   }
-  return findings.length === 0 && lastResorts ? runProbes(lastResorts(sawLinks), limits, task) : notesOn(findings)
+  return notesOn(findings)
 }
 
 /** Deals out the ten paths in turn, so that one finding cannot crowd out another. */

@@ -1,9 +1,11 @@
 // Where a call searches: the parameters that both tools share.
 
+import { withExtras } from '../core/internal.js'
 import type { SearchOptions } from '../index.js'
 import type { Call } from './call.js'
 import { readGlobs } from './globs.js'
 import type { scopeParameters, Values } from './parameters.js'
+import { MAX_PASSED_OVER } from './passed-over.js'
 import { readPaths } from './paths.js'
 
 export interface Scope extends SearchOptions {
@@ -20,5 +22,5 @@ export async function readScope(call: Call, input: Values<typeof scopeParameters
   }
   const excluded = input.exclude?.map((glob) => glob.replace(/^!(?!\()/, '')) ?? []
   const exclude = await readGlobs(call, excluded, 'filter', scope)
-  return exclude.length > 0 ? { ...scope, exclude } : scope
+  return withExtras(exclude.length > 0 ? { ...scope, exclude } : scope, { maxPassedOver: MAX_PASSED_OVER })
 }
