@@ -3,6 +3,7 @@
 
 mod globs;
 mod operation;
+mod picks;
 mod request;
 mod route;
 mod selection;
@@ -15,12 +16,16 @@ use crate::fuzzy::Resemblance;
 use crate::limits;
 use crate::sandbox::Sandbox;
 pub use operation::{Grep, Operation, Reading, Report, Shape};
+pub use picks::Pick;
+use picks::Picks;
 use request::Sort;
 pub use request::{Goal, Request};
 pub use selection::{Position, Selection};
 
 pub struct Query {
     pub selection: Selection,
+    /// Narrows the selection to some hits of some files.
+    pub picks: Option<Picks>,
     pub visibility: Visibility,
     pub operation: Operation,
     pub format: Format,
@@ -83,12 +88,13 @@ pub enum Format {
 impl Query {
     /// Whether the caller gets to see an `Outcome`.
     pub fn has_outcome(&self) -> bool {
-        self.format != Format::Lines && !matches!(self.operation, Operation::Index)
+        self.format != Format::Lines && self.picks.is_none() && !matches!(self.operation, Operation::Index)
     }
 
     pub fn new(request: &Request, operation: Operation, sandbox: &Sandbox) -> Result<Self> {
         Ok(Self {
             selection: Selection::new(request, sandbox)?,
+            picks: request.picks.clone().map(Picks::new),
             visibility: Visibility {
                 dotfiles: request.include_hidden,
                 git_directory: request.include_git,

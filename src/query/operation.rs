@@ -24,6 +24,8 @@ pub struct Grep {
     pub include_binary: bool,
     /// Each match is a hit of its own, without the rest of its line.
     pub only_matching: bool,
+    /// Matches get the definitions that hold them.
+    pub scopes: bool,
     /// The device and the inode of the file that the results are written to. Searching it might never end.
     pub own_output: Option<(u64, u64)>,
     /// A file is finished after this many hits.
@@ -51,6 +53,7 @@ pub enum Report {
     Lines,
     Files,
     Counts,
+    Survey,
 }
 
 /// How much text a match shows.
@@ -81,6 +84,7 @@ impl Operation {
             }),
             Goal::Files => Report::Files,
             Goal::Counts => Report::Counts,
+            Goal::Survey => Report::Survey,
         };
         Ok(Grep::new(request, report, control)?.map(|grep| Self::Grep(Box::new(grep))))
     }
@@ -88,8 +92,18 @@ impl Operation {
 
 impl Grep {
     fn new(request: &Request, report: Report, control: &Control) -> Result<Option<Self>> {
-        let &Request { syntax, ignore_case, whole, multiline, course, invert, include_binary, only_matching, .. } =
-            request;
+        let &Request {
+            syntax,
+            ignore_case,
+            whole,
+            multiline,
+            course,
+            invert,
+            include_binary,
+            only_matching,
+            scopes,
+            ..
+        } = request;
         let options = pattern::Options { syntax, ignore_case, whole, multiline, allow_newline: course };
         let matcher = Matcher::compile(&request.patterns, options, control).map_err(|error| error.about("pattern"))?;
         let Some(matcher) = matcher else { return Ok(None) };
@@ -110,6 +124,7 @@ impl Grep {
             invert,
             include_binary,
             only_matching,
+            scopes: scopes && matches!(report, Report::Matches(_)),
             own_output,
             max_per_file,
         }))
@@ -122,7 +137,7 @@ impl Report {
         match self {
             Self::Matches(shape) => Some((shape.before, shape.after)),
             Self::Lines => Some((0, 0)),
-            Self::Files | Self::Counts => None,
+            Self::Files | Self::Counts | Self::Survey => None,
         }
     }
 }

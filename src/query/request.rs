@@ -1,7 +1,10 @@
 //! A call as JavaScript sends it. `src/js/core/options.ts` has checked each value's type and range.
 
+use std::collections::HashMap;
+
 use serde::Deserialize;
 
+use super::picks::Pick;
 use crate::pattern::{Syntax, Whole};
 
 /// What the entries of the result are.
@@ -12,6 +15,8 @@ pub enum Goal {
     Matches,
     Files,
     Counts,
+    /// The counts, with what a rich answer ranks files by.
+    Survey,
     /// A glob.
     Paths,
     /// The paths that resemble the one pattern, best first.
@@ -74,6 +79,7 @@ pub struct Request {
     pub after: usize,
     pub max_per_file: Option<usize>,
     pub max_line_length: Option<usize>,
+    pub scopes: bool,
     pub streamed: bool,
 
     // `src/js/core/internal.ts` describes these.
@@ -81,5 +87,6 @@ pub struct Request {
     pub max_entry_length: Option<usize>,
     pub only_matching: bool,
     pub max_passed_over: Option<usize>,
+    pub picks: Option<HashMap<String, Pick>>,
     pub own_output: Option<(String, String)>,
 }

@@ -3,7 +3,7 @@
 //! Numbers are 32 bits, little-endian, and a line's number is a 64-bit float. Text is its length and its UTF-8.
 //!
 //! ```text
-//! flags  path  line  further lines  column  TEXT  count (start end)…  count TEXT…  count TEXT…
+//! flags  path  line  further lines  column  TEXT  count (start end)…  count TEXT…  count TEXT…  scopes
 //!                                                 ranges              before       after
 //! TEXT = clipped start, clipped line length or 0, text
 //! ```
@@ -29,6 +29,8 @@ pub struct Match<'a> {
     pub has_context: bool,
     pub before: Vec<Text<'a>>,
     pub after: Vec<Text<'a>>,
+    /// As JSON, or empty if they were not asked for.
+    pub scopes: Cow<'a, [u8]>,
 }
 
 /// Valid UTF-8.
@@ -68,6 +70,7 @@ impl<'a> Match<'a> {
                 line.write(out);
             }
         }
+        write_bytes(out, &self.scopes);
     }
 
     /// Becomes the first of `records`, and takes that off. One value can so serve for all, with no allocation.
@@ -85,6 +88,7 @@ impl<'a> Match<'a> {
             side.clear();
             side.extend((0..read_number(records)).map(|_| Text::read(records)));
         }
+        self.scopes = read_bytes(records).into();
     }
 
     /// The path and the line of the first of `records`.

@@ -27,6 +27,7 @@ pub fn matched(chunk: &mut Chunk, entry: &Match) {
     let (mut printed, mut objects) = (prefix(entry.line) + entry.text.bytes.len(), 2 + entry.ranges.len());
     let mut heap = MATCH_BYTES + string_bytes(&entry.text) + RANGE_BYTES * entry.ranges.len();
     heap += usize::from(entry.has_context) * 2 * ARRAY_BYTES + TEXT_COPIES * prefix(after) * entry.further_lines;
+    heap += 3 * entry.scopes.len();
     for (line, text) in context {
         printed += prefix(line) + text.bytes.len();
         objects += 1;
@@ -34,7 +35,10 @@ pub fn matched(chunk: &mut Chunk, entry: &Match) {
     }
     chunk.entry(|out| {
         entry.write(out);
-        Size { weight: printed.max(OBJECT_WEIGHT * objects), heap: heap + TEXT_COPIES * printed }
+        Size {
+            weight: printed.max(OBJECT_WEIGHT * objects) + entry.scopes.len() / 4,
+            heap: heap + TEXT_COPIES * printed,
+        }
     });
 }
 
@@ -57,16 +61,20 @@ pub fn plain_line(chunk: &mut Chunk, path: &str, line: u64, text: &[u8]) {
     });
 }
 
-pub fn count(chunk: &mut Chunk, path: &str, count: usize) {
+/// `more` has any further fields of the entry.
+pub fn count(chunk: &mut Chunk, path: &str, count: usize, more: Option<&impl Serialize>) {
     #[derive(Serialize)]
-    struct Count<'a> {
+    struct Entry<'a, More> {
         path: &'a str,
         count: usize,
+        #[serde(flatten)]
+        more: Option<More>,
     }
     chunk.entry(|out| {
-        write_json(out, &Count { path, count });
+        let start = out.len();
+        write_json(out, &Entry { path, count, more });
         out.push(b',');
-        Size { weight: path.len() + OBJECT_WEIGHT, heap: LINE_BYTES + path_heap(path.len()) }
+        Size { weight: path.len() + OBJECT_WEIGHT, heap: LINE_BYTES + path_heap(out.len() - start) }
     });
 }
 

@@ -34,6 +34,8 @@ pub struct Window {
     /// The last line is in the window.
     pub is_last: bool,
     pub is_binary: bool,
+    /// The size of the file when it was opened.
+    pub file_bytes: u64,
 }
 
 enum Source {
@@ -51,8 +53,17 @@ impl Window {
         let mut buffer = SPARE.take();
         buffer.resize(BUFFER_BYTES, 0);
         let source = Source::Raw { file, left: size };
-        let mut window =
-            Self { reading, source, buffer, end: 0, filled: 0, exhausted: false, is_last: false, is_binary: false };
+        let mut window = Self {
+            reading,
+            source,
+            buffer,
+            end: 0,
+            filled: 0,
+            exhausted: false,
+            is_last: false,
+            is_binary: false,
+            file_bytes: size,
+        };
         // A large file may be binary, and then no more of it is wanted.
         let first = if size < BUFFER_BYTES as u64 { BUFFER_BYTES } else { SNIFFED_BYTES };
         while window.filled < SNIFFED_BYTES && !window.exhausted {
@@ -165,11 +176,7 @@ impl Window {
     }
 
     fn clean(&mut self, range: Range<usize>) {
-        let mut text = valid(&self.buffer[range.clone()]);
-        if !self.reading.verbatim && memchr::memchr(b'\r', &text).is_some() {
-            text = Cow::Owned(text.replace(b"\r\n", b"\n"));
-        }
-        if let Cow::Owned(text) = text {
+        if let Cow::Owned(text) = cleaned(&self.buffer[range.clone()], self.reading) {
             self.end = range.start + text.len();
             let unfinished = range.end..self.filled;
             self.filled = self.end + unfinished.len();
@@ -182,6 +189,11 @@ impl Window {
     #[inline]
     pub fn text(&self) -> &[u8] {
         &self.buffer[..self.end]
+    }
+
+    /// All its lines as `line` would give them.
+    pub fn clean_text(&self) -> Cow<'_, [u8]> {
+        if self.reading.clean_all { self.text().into() } else { cleaned(self.text(), self.reading) }
     }
 
     /// The bounds of the line that holds `at`, without its newline.
@@ -214,6 +226,11 @@ impl Drop for Window {
             _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.buffer)));
         }
     }
+}
+
+fn cleaned(text: &[u8], reading: Reading) -> Cow<'_, [u8]> {
+    let text = valid(text);
+    if reading.verbatim || memchr::memchr(b'\r', &text).is_none() { text } else { text.replace(b"\r\n", b"\n").into() }
 }
 
 fn valid(text: &[u8]) -> Cow<'_, [u8]> {

@@ -1,4 +1,4 @@
-// The grep tool: runs the search that `grep-input` read, and prints a page of it as ripgrep would.
+// The grep tool: runs the search that `grep-input` read, and prints a page of it as ripgrep would or as a rich answer.
 
 import { narrowed, withinBudget } from '../core/budget.js'
 import { formatCounts, formatMatches, plural, type Printer, visible } from '../core/format.js'
@@ -6,17 +6,32 @@ import { withExtras } from '../core/internal.js'
 import type { GrepCountsResult, GrepOptions, GrepOutcome, Match } from '../index.js'
 import type { Call } from './call.js'
 import { filtersOf, nearMisses, unseenFiles } from './grep-assist.js'
-import { readGrep, type View } from './grep-input.js'
+import { parameters, readGrep, type View } from './grep-input.js'
 import type { Search } from './grep-pattern.js'
+import { mapOf } from './map.js'
 import { type Listing, noteGaps, page, pastTheEnd, sentence, UNFINISHED } from './output.js'
 import { notePassedOver } from './passed-over.js'
+import { richPage } from './rich/grep.js'
+import { survey, totalOf } from './rich/survey.js'
 
-export { parameters } from './grep-input.js'
+export { parameters }
 
 export const description =
   "Search file contents with a regex (ripgrep's syntax, plus lookaround and backreferences). " +
   'Lists the matching files; set output_mode to "content" to see the lines. ' +
   'Ignored and denied files are not searched. Notes in [brackets] after the result say how to go on.'
+
+export const richDescription =
+  "Search file contents with a regex (ripgrep's syntax, plus lookaround and backreferences). " +
+  'Gives each path once, then its lines: "12:" is a match, "13-" the code around it, and "5=" the first line of the ' +
+  'function or class that holds it. A definition that matches comes first and whole, and a few matches come with their ' +
+  'code, so you seldom need to read the file or ask for context. Source comes before tests and generated files. ' +
+  'Ignored and denied files are not searched. Notes in [brackets] after the result say how to go on.'
+
+export const richParameters = {
+  ...parameters,
+  output_mode: { ...parameters.output_mode, description: 'Default content.' },
+}
 
 /** The view, within what a page can hold. */
 interface Slice extends View {
@@ -25,48 +40,92 @@ interface Slice extends View {
 
 interface Found {
   outcome: GrepOutcome
-  listing: Omit<Listing, 'offset' | 'maxLines'>
+  /** Absent if the page would be empty. It is called once the notes on the outcome are in. */
+  answer: (() => Promise<string>) | undefined
 }
+
+/** `limit` is the most entries that a page can hold. */
+type Finder = (call: Call, search: Search, slice: Slice, limit: number) => Promise<Found>
+
+const plainFinders = { content: findMatches, count: findCounts, files_with_matches: findFiles } satisfies Record<
+  string,
+  Finder
+>
+const richFinders = { ...plainFinders, content: findRichMatches, files_with_matches: findRichFiles }
 
 export async function run(call: Call, given: unknown): Promise<string> {
   const { search: checked, view } = await readGrep(call, given)
-  const { mode, offset, headLimit = 250 } = view
+  const { mode = call.rich ? 'content' : 'files_with_matches', offset, headLimit = 250 } = view
   const onlyMatching = mode === 'content' && view.onlyMatching
   const search = { ...checked, options: withExtras(checked.options, { onlyMatching }) }
   // A line takes two characters at least, so no more than this can be shown.
   const maxLines = Math.min(headLimit, call.maxChars >> 1)
-  const find = mode === 'content' ? findMatches : mode === 'count' ? findCounts : findFiles
-  const { outcome, listing } = await find(call, search, { ...view, maxLines, limit: Math.min(view.limit, maxLines) })
+  const find = (call.rich ? richFinders : plainFinders)[mode]
+  const { outcome, answer } = await find(call, search, { ...view, maxLines }, Math.min(view.limit, maxLines))
 
   const hasGaps = noteGaps(call, outcome)
   await notePassedOver(call, outcome, search.options)
-  if (listing.count > 0) return page(call, { ...listing, offset, maxLines })
+  if (answer) return answer()
   if (offset > 0 && !hasGaps) {
     const all = await call.workspace.grepCounts(search.patterns, search.options)
-    if (all.counts.length > 0 || !all.complete) return sentence(call, pastTheEnd(offset, totalOf(all)))
+    if (all.counts.length > 0 || !all.complete) return sentence(call, pastTheEnd(offset, totalInWords(all)))
   }
   if (!hasGaps) call.notes.push(coverage(outcome, search.options))
   const advice = call.assist && !outcome.timedOut ? await nearMisses(call, search, outcome) : []
   return sentence(call, hasGaps ? UNFINISHED : 'No matches found.', advice)
 }
 
-async function findFiles(call: Call, { patterns, options }: Search, { offset, limit }: Slice): Promise<Found> {
-  const outcome = await call.workspace.grepFiles(patterns, { ...options, offset, limit })
-  const render = (count: number): string => outcome.files.slice(0, count).map(visible).join('\n')
-  return { outcome, listing: { count: outcome.files.length, truncated: outcome.truncated, noun: 'files', render } }
+function paged(
+  call: Call,
+  outcome: GrepOutcome,
+  { offset, maxLines }: Slice,
+  listing: Omit<Listing, 'offset' | 'maxLines'>,
+): Found {
+  return { outcome, answer: listing.count > 0 ? () => page(call, { ...listing, offset, maxLines }) : undefined }
 }
 
-async function findCounts(call: Call, { patterns, options }: Search, { offset, limit }: Slice): Promise<Found> {
+function fileListing(files: string[], truncated: boolean): Omit<Listing, 'offset' | 'maxLines'> {
+  return {
+    count: files.length,
+    truncated,
+    noun: 'files',
+    render: (count) => files.slice(0, count).map(visible).join('\n'),
+  }
+}
+
+async function findFiles(call: Call, { patterns, options }: Search, slice: Slice, limit: number): Promise<Found> {
+  const outcome = await call.workspace.grepFiles(patterns, { ...options, offset: slice.offset, limit })
+  return paged(call, outcome, slice, fileListing(outcome.files, outcome.truncated))
+}
+
+async function findRichFiles(call: Call, search: Search, slice: Slice, limit: number): Promise<Found> {
+  const [files, outcome] = await survey(call, search)
+  const [paths, { offset }] = [files.map(({ path }) => path), slice]
+  const fits = paths.length <= limit && paths.join('\n').length < call.maxChars * 0.9
+  if (!fits && offset === 0 && slice.limit === Infinity && slice.headLimit === undefined) {
+    return { outcome, answer: () => mapOf(call, [outcome.counts.map(({ path }) => path)]) }
+  }
+  return paged(call, outcome, slice, fileListing(paths.slice(offset, offset + limit), offset + limit < paths.length))
+}
+
+async function findRichMatches(call: Call, search: Search, slice: Slice): Promise<Found> {
+  const [files, outcome] = await survey(call, search)
+  const hasPage = slice.offset < totalOf(files)
+  return { outcome, answer: hasPage ? () => richPage(call, search, files, slice) : undefined }
+}
+
+async function findCounts(call: Call, { patterns, options }: Search, slice: Slice, limit: number): Promise<Found> {
+  const { offset } = slice
   const outcome = await call.workspace.grepCounts(patterns, options)
   const counts = outcome.counts.slice(offset, offset + limit).map(({ path, count }) => ({ path: visible(path), count }))
-  if (counts.length > 0) call.notes.push(`Total: ${totalOf(outcome)}.`)
+  if (counts.length > 0) call.notes.push(`Total: ${totalInWords(outcome)}.`)
   const render = (count: number): string => formatCounts(counts.slice(0, count))
   const truncated = outcome.truncated || offset + limit < outcome.counts.length
-  return { outcome, listing: { count: counts.length, truncated, noun: 'files', render } }
+  return paged(call, outcome, slice, { count: counts.length, truncated, noun: 'files', render })
 }
 
-async function findMatches(call: Call, search: Search, slice: Slice): Promise<Found> {
-  const { offset, limit, maxLines, lineNumbers } = slice
+async function findMatches(call: Call, search: Search, slice: Slice, limit: number): Promise<Found> {
+  const { offset, maxLines, lineNumbers } = slice
   const [before, after] = [Math.min(slice.before, maxLines), Math.min(slice.after, maxLines)]
   const options = { ...search.options, offset, limit, before, after, maxLineLength: 500 }
   const outcome = await call.workspace.grep(search.patterns, withExtras(options, withinBudget(call.maxChars)))
@@ -76,7 +135,7 @@ async function findMatches(call: Call, search: Search, slice: Slice): Promise<Fo
     `${visible(path)}${mark}${lineNumbers ? line + mark : ''}${text.replaceAll('\0', '␀')}`
   const format = (matches: Match[]): string => formatMatches(matches, print)
   const renderFirst = (change: (match: Match) => Match): string => format(outcome.matches.slice(0, 1).map(change))
-  const listing: Found['listing'] = {
+  return paged(call, outcome, slice, {
     count: outcome.matches.length,
     truncated: outcome.truncated,
     noun: 'matches',
@@ -86,11 +145,10 @@ async function findMatches(call: Call, search: Search, slice: Slice): Promise<Fo
       renderFirst((match) => ({ ...match, before: match.before?.slice(-lines), after: match.after?.slice(0, lines) })),
     renderAlone: (chars) => renderFirst((match) => narrowed(match, Math.max(40, chars - match.path.length - 16))),
     advise: async (next) => (next !== undefined && call.assist ? unseenFiles(call, search, next) : []),
-  }
-  return { outcome, listing }
+  })
 }
 
-function totalOf({ counts, complete }: GrepCountsResult): string {
+function totalInWords({ counts, complete }: GrepCountsResult): string {
   const matches = counts.reduce((sum, { count }) => sum + count, 0)
   return `${complete ? '' : 'at least '}${plural(matches, 'match', 'matches')} in ${plural(counts.length, 'file')}`
 }

@@ -5,7 +5,7 @@ import { checkOptions, count, flag, oneOf, workspaceRules } from '../core/option
 import { type Call, hasCode } from './call.js'
 import * as glob from './glob.js'
 import * as grep from './grep.js'
-import { schemaOf } from './parameters.js'
+import { type Parameter, schemaOf } from './parameters.js'
 import type { AgentTool, AgentTools, AgentToolsOptions } from './types.js'
 
 export type { AgentTool, AgentTools, AgentToolsOptions, InputSchema } from './types.js'
@@ -26,12 +26,21 @@ export function agentTools(root: string | Workspace, options?: AgentToolsOptions
   const defaults = { deny: secretFiles, ignoreRules: DEPENDENCIES, git: true }
   const workspace = root instanceof Workspace ? root : new Workspace(root, { ...defaults, ...others })
   const settings = { workspace, assist, rich: answers === 'rich', maxChars: Math.min(maxOutputChars, 2 ** 28) }
-  return { grep: tool('grep', grep, settings), glob: tool('glob', glob, settings) }
+  const rich = {
+    grep: { ...grep, description: grep.richDescription, parameters: grep.richParameters },
+    glob: { ...glob, description: glob.richDescription },
+  }
+  const parts = settings.rich ? rich : { grep, glob }
+  return { grep: tool('grep', parts.grep, settings), glob: tool('glob', parts.glob, settings) }
 }
 
 function tool(
   name: string,
-  { description, parameters, run }: typeof grep | typeof glob,
+  {
+    description,
+    parameters,
+    run,
+  }: { description: string; parameters: Record<string, Parameter>; run: typeof grep.run },
   settings: Omit<Call, 'signal' | 'notes'>,
 ): AgentTool {
   const whereRootIs = `Paths are relative to the root, ${visible(settings.workspace.root)}`

@@ -89,12 +89,12 @@ export function pastTheEnd(offset: number, total: string): string {
   return `offset=${offset} is past the end: the result has ${total}. Use a smaller offset.`
 }
 
-function withNotes(body: string, notes: string): string {
+export function withNotes(body: string, notes: string): string {
   return (notes ? `${body}\n${notes}` : body).toWellFormed()
 }
 
 /** Each note on a line of its own. The longest are cut until all fit. */
-function notesWithin(notes: string[], chars: number): string {
+export function notesWithin(notes: string[], chars: number): string {
   const texts = notes.map(visible)
   const joined = (length: number): string => texts.map((text) => `\n[${cut(text, length)}]`).join('')
   const longest = Math.max(0, ...texts.map(({ length }) => length))

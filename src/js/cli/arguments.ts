@@ -31,6 +31,7 @@ grep and glob:
 
 mcp:
   --deny RULE                hide these paths besides the usual secrets; gitignore syntax
+  --answers KIND             plain (default), as ripgrep prints, or rich, with the code around matches
   --cache MODE               watch (default), stat or off
 
 grep and glob exit with 0 after results, 1 after none, and 2 after an error or an incomplete search.`

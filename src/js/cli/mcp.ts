@@ -3,18 +3,26 @@ import { resolve } from 'node:path'
 import { PassThrough, type Readable } from 'node:stream'
 import { McpServer } from '@modelcontextprotocol/server'
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio'
-import { agentTools } from '../agent/index.js'
+import { agentTools, type AgentToolsOptions } from '../agent/index.js'
 import { secretFiles, type WorkspaceOptions } from '../index.js'
 import { parse, version } from './arguments.js'
 
 /** The open standard input keeps the process alive after this returns. */
 export function serve(args: string[]): number {
-  const parsed = parse(args, { deny: { type: 'string', multiple: true }, cache: { type: 'string' } })
+  const parsed = parse(args, {
+    deny: { type: 'string', multiple: true },
+    cache: { type: 'string' },
+    answers: { type: 'string' },
+  })
   if (!parsed) return 0
-  const { deny = [], cache = 'watch' } = parsed.values
+  const { deny = [], cache = 'watch', answers } = parsed.values
   const [root = '.', ...extra] = parsed.positionals
   if (extra.length > 0) throw new Error('mcp takes one ROOT at most')
-  const tools = agentTools(root, { deny: [...secretFiles, ...deny], cache: cache as WorkspaceOptions['cache'] })
+  const tools = agentTools(root, {
+    deny: [...secretFiles, ...deny],
+    cache: cache as WorkspaceOptions['cache'],
+    answers: answers as AgentToolsOptions['answers'],
+  })
   const instructions =
     `These tools search the directory ${JSON.stringify(realpathSync.native(resolve(root)))}, which is their root. ` +
     'Paths are relative to it, and nothing outside it can be searched.'

@@ -20,6 +20,10 @@ export interface Extras {
   onlyMatching?: boolean
   /** Raises the limit on `passedOver`. */
   maxPassedOver?: number
+  /** Only these hits of these files, counted from 0. Some get more context, and `scopes` have more fields. */
+  picks?: Record<string, { hits: number[]; withCode: number[]; outline: boolean }>
+  /** Makes `grepCounts` add what a rich answer ranks files by. */
+  goal?: 'survey'
   /** The device and the inode of a file to pass over, because the results are written to it. */
   ownOutput?: [string, string]
 }

@@ -104,6 +104,7 @@ export const grepRules: Rules = {
   maxLineLength: count(1),
   includeBinary: flag,
   encoding: text,
+  scopes: flag,
 }
 
 export function checkValue(name: string, value: unknown, rule: Rule): void {

@@ -42,8 +42,8 @@ class RecordReader {
     const ranges = this.#list((): [number, number] => [this.#number(), this.#number()])
     const before = this.#list((index, count) => this.#line(line - count + index))
     const after = this.#list((index) => this.#line(endLine + 1 + index))
-    if (endLine > line || clipped) {
-      const context = flags & HAS_CONTEXT ? { before, after } : {}
+    const scopes = this.#text()
+    if (endLine > line || clipped || scopes) {
       return {
         path,
         line,
@@ -52,7 +52,8 @@ class RecordReader {
         text,
         ...(clipped && { clipped }),
         ranges,
-        ...context,
+        ...(flags & HAS_CONTEXT ? { before, after } : {}),
+        ...(scopes && { scopes: JSON.parse(scopes) }),
       }
     }
     return flags & HAS_CONTEXT
@@ -91,7 +92,7 @@ class RecordReader {
   #text(): string {
     const length = this.#number()
     this.#at += length
-    return this.#buffer.toString(undefined, this.#at - length, this.#at)
+    return length === 0 ? '' : this.#buffer.toString(undefined, this.#at - length, this.#at)
   }
 
   #lineNumber(): number {

@@ -6,8 +6,8 @@ import { EXTRAS, type Extras, type WithExtras } from './internal.js'
 import { checkOptions, checkValue, findRules, globRules, grepRules, nameOrPath, someTexts } from './options.js'
 import type { GlobOptions, GrepOptions, OneOrMany, Pattern } from './types.js'
 
-export interface Request extends Omit<GrepOptions, 'context'>, GlobOptions, Extras {
-  goal: 'matches' | 'files' | 'counts' | 'paths' | 'find' | 'warm' | 'check'
+export interface Request extends Omit<GrepOptions, 'context'>, GlobOptions, Omit<Extras, 'goal'> {
+  goal: 'matches' | 'files' | 'counts' | 'survey' | 'paths' | 'find' | 'warm' | 'check'
   patterns: OneOrMany
   /** The course's contract: files are read verbatim, and the result is plain text. */
   course?: boolean

@@ -106,6 +106,8 @@ export interface GrepOptions extends SearchOptions {
   includeBinary?: boolean
   /** WHATWG label for files without a byte order mark. Default "utf-8". */
   encoding?: string
+  /** Give each match its `scopes`. Default false. */
+  scopes?: boolean
 }
 
 export interface GlobOptions extends SearchOptions {
@@ -190,4 +192,17 @@ export interface Match extends Line {
   before?: Line[]
   /** The lines after, likewise. */
   after?: Line[]
+  /**
+   * The named definitions that hold the line, outermost first. Present only if asked for. Empty in an unknown language,
+   * and in a file over 1 MiB.
+   */
+  scopes?: Scope[]
+}
+
+/** `line` has the definition's name, so the match is that definition if its own `line` is the same. */
+export interface Scope {
+  name: string
+  kind: 'function' | 'type' | 'module' | 'variable' | 'section'
+  line: number
+  endLine: number
 }

@@ -52,7 +52,7 @@ impl Scan<'_> {
         let [before, after] = self.context(shape, &hit.lines)?;
         Ok(Match {
             path: self.at.path.as_bytes(),
-            starts_file: self.at.hits == 0,
+            starts_file: self.at.rendered == 0,
             line,
             further_lines,
             column: utf16_len(&text[..first.start]) + 1,
@@ -61,6 +61,7 @@ impl Scan<'_> {
             has_context: shape.before > 0 || shape.after > 0,
             before,
             after,
+            scopes: self.scopes(line, hit.lines.start).into(),
         })
     }
 

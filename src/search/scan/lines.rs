@@ -34,7 +34,7 @@ impl Scan<'_> {
 
     /// Whether the window holds the lines to show after a hit that ends at `end`.
     fn has_context_after(&self, end: usize) -> bool {
-        let (window, (_, after)) = (&self.at.window, self.grep.report.context().unwrap_or_default());
+        let (window, (_, after)) = (&self.at.window, self.context_lines().unwrap_or_default());
         after == 0 || window.is_last || memchr::memchr_iter(b'\n', &window.text()[end..]).nth(after).is_some()
     }
 }

@@ -8,8 +8,11 @@
 mod blocks;
 mod clip;
 mod describe;
+mod guess;
 mod lines;
 mod parts;
+mod scopes;
+mod survey;
 #[cfg(test)]
 mod tests;
 
@@ -27,8 +30,11 @@ use super::window::Window;
 use crate::cache::Opened;
 use crate::control::Control;
 use crate::error::{Halt, Reason};
-use crate::query::{Format, Grep, Report};
+use crate::outline::Language;
+use crate::query::{Format, Grep, Pick, Report};
 use crate::sandbox::Opener;
+use scopes::Outlining;
+use survey::Survey;
 
 /// How far the search of a file has got.
 pub struct PausedScan {
@@ -39,7 +45,12 @@ pub struct PausedScan {
     /// A place in the window, and the number of the line that starts there.
     counted: (usize, u64),
     hits: usize,
+    rendered: usize,
     pass: Pass,
+    /// Absent if every hit is wanted.
+    pick: Option<Box<Pick>>,
+    outlining: Outlining,
+    survey: Survey,
     blocks: blocks::Cursor,
     parts: Option<parts::Cursor>,
     /// The file's path, from the first entry on.
@@ -59,6 +70,8 @@ struct Scan<'a> {
     grep: &'a Grep,
     control: &'a Control,
     pause_at: Instant,
+    /// Outlines may be kept for later calls.
+    remembers: bool,
     at: &'a mut PausedScan,
 }
 
@@ -91,7 +104,7 @@ pub fn start(
     match open(&file, grep, context, opener) {
         Ok(Contents::Text(window)) => {
             output.searched(false);
-            PausedScan::new(file, window, pass).resume(grep, context, pause_at, output);
+            PausedScan::new(file, window, pass, grep, context).resume(grep, context, pause_at, output);
         }
         Ok(Contents::RuledOut) => output.searched(false),
         Ok(Contents::Binary) => {
@@ -120,7 +133,7 @@ pub fn settle_counted(
     }
     match open(&file, grep, context, opener) {
         Ok(Contents::Text(window)) => {
-            PausedScan::new(file, window, Pass::Render { skip }).resume(grep, context, pause_at, output);
+            PausedScan::new(file, window, Pass::Render { skip }, grep, context).resume(grep, context, pause_at, output);
         }
         Ok(Contents::RuledOut | Contents::Binary) => {}
         Err(halt) => output.halt(halt, || file.path()),
@@ -146,13 +159,31 @@ fn open(file: &Selected, grep: &Grep, context: &Context, opener: &mut Opener) ->
 }
 
 impl PausedScan {
-    fn new(file: Selected, window: Window, pass: Pass) -> Self {
-        let blocks = blocks::Cursor::default();
-        Self { file, window, position: 0, counted: (0, 1), hits: 0, pass, blocks, parts: None, path: String::new() }
+    fn new(file: Selected, window: Window, pass: Pass, grep: &Grep, context: &Context) -> Self {
+        let pick = context.query.picks.as_ref().and_then(|picks| picks.of_file(&file.dir.path, file.name()));
+        let wants_outline =
+            grep.scopes && pick.is_none_or(|pick| pick.outline) && window.file_bytes <= scopes::MAX_STORED_BYTES as u64;
+        let language = wants_outline.then(|| Language::of(file.name())).flatten();
+        Self {
+            position: 0,
+            counted: (0, 1),
+            hits: 0,
+            rendered: 0,
+            pass,
+            pick: pick.map(|pick| Box::new(pick.clone())),
+            outlining: language.map_or(Outlining::Off, Outlining::Wanted),
+            survey: Survey::of_file(window.file_bytes),
+            blocks: blocks::Cursor::default(),
+            parts: None,
+            path: String::new(),
+            file,
+            window,
+        }
     }
 
     pub fn resume(mut self, grep: &Grep, context: &Context, pause_at: Instant, output: &mut Output) {
-        let result = Scan { grep, control: &context.control, pause_at, at: &mut self }.run(output);
+        let remembers = context.setup.cache.remembers();
+        let result = Scan { grep, control: &context.control, pause_at, remembers, at: &mut self }.run(output);
         match result {
             Ok(false) => return output.push(Task::Resume(Box::new(self))),
             Err(Halt::Stopped) => {}
@@ -173,7 +204,8 @@ impl PausedScan {
     fn summarize(&self, report: Report, chunk: &mut Chunk) {
         match report {
             Report::Files => render::path(chunk, Format::Json, [&self.file.dir.path, self.file.name()], false),
-            Report::Counts => render::count(chunk, &self.file.path(), self.hits),
+            Report::Counts => render::count(chunk, &self.file.path(), self.hits, None::<&()>),
+            Report::Survey => render::count(chunk, &self.file.path(), self.hits, Some(&self.survey)),
             Report::Matches(_) | Report::Lines => {}
         }
     }
@@ -193,7 +225,10 @@ impl Scan<'_> {
     fn run(&mut self, output: &mut Output) -> Result<bool, Halt> {
         let enough = match self.at.pass {
             Pass::Count { most } => most.saturating_add(1).min(self.grep.max_per_file),
-            Pass::Render { .. } => self.grep.max_per_file,
+            Pass::Render { .. } => match self.at.pick.as_ref().and_then(|pick| pick.hits.last()) {
+                Some(last) => last + 1,
+                None => self.grep.max_per_file,
+            },
         };
         while self.at.hits < enough {
             match if self.grep.only_matching { self.next_part()? } else { self.next_hit()? } {
@@ -225,6 +260,8 @@ impl Scan<'_> {
     fn report(&mut self, hit: Hit, output: &mut Output) -> Result<(), Halt> {
         match self.at.pass {
             Pass::Render { skip } if self.at.hits < skip => output.chunk().unrendered(1),
+            _ if self.grep.report == Report::Survey => self.survey(&hit)?,
+            _ if self.at.pick.as_ref().is_some_and(|pick| pick.hits.binary_search(&self.at.hits).is_err()) => {}
             Pass::Render { .. } if self.grep.report.context().is_some() => self.render(hit, output)?,
             _ => {}
         }
@@ -236,12 +273,24 @@ impl Scan<'_> {
         if self.at.path.is_empty() {
             self.at.path = self.at.file.path();
         }
+        self.make_outline()?;
         let text = self.at.window.line(hit.lines.clone());
+        let has_code = self.at.pick.as_ref().is_some_and(|pick| pick.with_code.contains(&self.at.hits));
         match self.grep.report {
-            Report::Matches(shape) => render::matched(output.chunk(), &self.describe(shape, hit, line, &text)?),
+            Report::Matches(shape) => {
+                let shape = if has_code { self.with_code(shape, line) } else { shape };
+                render::matched(output.chunk(), &self.describe(shape, hit, line, &text)?);
+            }
             _ => render::plain_line(output.chunk(), &self.at.path, line, &text),
         }
+        self.at.rendered += 1;
         Ok(())
+    }
+
+    /// The lines before and after a hit that the window has to hold. `None` if entries show no lines at all.
+    fn context_lines(&self) -> Option<(usize, usize)> {
+        let least = if self.at.pick.is_some() { scopes::PLAIN_CODE } else { 0 };
+        self.grep.report.context().map(|(before, after)| (before.max(least), after.max(least)))
     }
 
     /// The clock costs more than a line that is matched in linear time, so it is read only every few `lines`.
@@ -251,13 +300,21 @@ impl Scan<'_> {
 
     /// Moves the window on, but keeps the lines that the next hit may need as context.
     fn advance(&mut self) -> Result<(), Halt> {
-        let mut keep = self.at.position;
-        if let Some((before, _)) = self.grep.report.context().filter(|_| keep > 0) {
+        let is_at_start = self.at.window.text().is_empty();
+        if self.at.window.text().len() > scopes::MAX_STORED_BYTES {
+            self.at.outlining = Outlining::Off;
+        }
+        let mut keep = if matches!(self.at.outlining, Outlining::Off) { self.at.position } else { 0 };
+        if let Some((before, _)) = self.context_lines().filter(|_| keep > 0) {
             let mut newlines = memchr::memrchr_iter(b'\n', &self.at.window.text()[..keep]);
             keep = newlines.nth(before).map_or(0, |newline| newline + 1);
             self.at.counted = (0, self.at.line_number(keep));
         }
         self.at.position -= keep;
-        self.at.window.advance(keep, self.control)
+        self.at.window.advance(keep, self.control)?;
+        if is_at_start && self.grep.report == Report::Survey {
+            self.at.survey.read_header(self.at.window.text());
+        }
+        Ok(())
     }
 }

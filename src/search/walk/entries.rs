@@ -109,7 +109,10 @@ impl<'a> DirWalk<'a> {
     }
 
     pub fn directory(&self, entry: Entry, opener: &mut Opener, output: &mut Output) {
-        if self.is_denied(entry, true) {
+        let picks = self.context.query.picks.as_ref();
+        if self.is_denied(entry, true)
+            || picks.is_some_and(|picks| !picks.lead_through(&self.dir.path, self.name(entry)))
+        {
             return;
         }
         let (selection, name) = (&self.context.query.selection, self.name(entry));
@@ -156,6 +159,9 @@ impl<'a> DirWalk<'a> {
     fn select(&self, entry: Entry, is_directory: bool, opener: &mut Opener, output: &mut Output) {
         let query = &self.context.query;
         let (path, name) = (&self.dir.path, self.name(entry));
+        if query.picks.as_ref().is_some_and(|picks| picks.of_file(path, name).is_none()) {
+            return;
+        }
         let rank = match &query.ranking {
             // As `emit` would, but without the cost of sharing the directory.
             None if matches!(query.operation, Operation::List) => {
