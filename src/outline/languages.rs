@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::Kind::{self, Function, Module, Type, Variable};
+use super::sketch::{self, Sketch, verbatim};
 use Role::{Attribute, Binding, Declarator, Local, Named, Opaque, WithBody, Wrapper};
 
 /// What a kind of node means to an outline.
@@ -32,6 +33,7 @@ type Rules = &'static [(&'static str, Role)];
 
 pub struct Grammar {
     pub load: fn() -> tree_sitter::Language,
+    pub sketch: fn(&[u8]) -> Sketch<'_>,
     pub line_comments: &'static [&'static str],
     rules: &'static [Rules],
     roles: OnceLock<Vec<Option<Role>>>,
@@ -79,28 +81,29 @@ const fn row(
     name: &'static str,
     endings: &'static str,
     load: fn() -> tree_sitter::Language,
+    sketch: fn(&[u8]) -> Sketch<'_>,
     line_comments: &'static [&'static str],
     rules: &'static [Rules],
 ) -> Language {
-    Language { name, endings, grammar: Some(Grammar { load, line_comments, rules, roles: OnceLock::new() }) }
+    Language { name, endings, grammar: Some(Grammar { load, sketch, line_comments, rules, roles: OnceLock::new() }) }
 }
 
 const SLASHES: &[&str] = &["//"];
 
 #[rustfmt::skip]
 pub(super) static LANGUAGES: [Language; 13] = [
-    row("typescript", "ts mts cts", || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), SLASHES, &[SCRIPT, TYPESCRIPT]),
-    row("tsx", "tsx", || tree_sitter_typescript::LANGUAGE_TSX.into(), SLASHES, &[SCRIPT, TYPESCRIPT]),
-    row("javascript", "js mjs cjs jsx", || tree_sitter_javascript::LANGUAGE.into(), SLASHES, &[SCRIPT, JAVASCRIPT]),
-    row("python", "py pyi pyw", || tree_sitter_python::LANGUAGE.into(), &["#"], &[PYTHON]),
-    row("go", "go", || tree_sitter_go::LANGUAGE.into(), SLASHES, &[GO]),
-    row("rust", "rs", || tree_sitter_rust::LANGUAGE.into(), SLASHES, &[RUST]),
-    row("java", "java", || tree_sitter_java::LANGUAGE.into(), SLASHES, &[JAVA]),
-    row("c", "c", || tree_sitter_c::LANGUAGE.into(), SLASHES, &[C]),
-    row("cpp", "h cc cpp cxx c++ hh hpp hxx h++ inl ipp", || tree_sitter_cpp::LANGUAGE.into(), SLASHES, &[C, CPP]),
-    row("csharp", "cs", || tree_sitter_c_sharp::LANGUAGE.into(), SLASHES, &[CSHARP]),
-    row("ruby", "rb rake gemspec", || tree_sitter_ruby::LANGUAGE.into(), &["#"], &[RUBY]),
-    row("php", "php phtml", || tree_sitter_php::LANGUAGE_PHP.into(), &["//", "#"], &[PHP]),
+    row("typescript", "ts mts cts", || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), sketch::typescript, SLASHES, &[SCRIPT, TYPESCRIPT]),
+    row("tsx", "tsx", || tree_sitter_typescript::LANGUAGE_TSX.into(), sketch::tsx, SLASHES, &[SCRIPT, TYPESCRIPT]),
+    row("javascript", "js mjs cjs jsx", || tree_sitter_javascript::LANGUAGE.into(), verbatim, SLASHES, &[SCRIPT, JAVASCRIPT]),
+    row("python", "py pyi pyw", || tree_sitter_python::LANGUAGE.into(), sketch::python, &["#"], &[PYTHON]),
+    row("go", "go", || tree_sitter_go::LANGUAGE.into(), sketch::go, SLASHES, &[GO]),
+    row("rust", "rs", || tree_sitter_rust::LANGUAGE.into(), verbatim, SLASHES, &[RUST]),
+    row("java", "java", || tree_sitter_java::LANGUAGE.into(), verbatim, SLASHES, &[JAVA]),
+    row("c", "c", || tree_sitter_c::LANGUAGE.into(), sketch::c, SLASHES, &[C]),
+    row("cpp", "h cc cpp cxx c++ hh hpp hxx h++ inl ipp", || tree_sitter_cpp::LANGUAGE.into(), sketch::c, SLASHES, &[C, CPP]),
+    row("csharp", "cs", || tree_sitter_c_sharp::LANGUAGE.into(), verbatim, SLASHES, &[CSHARP]),
+    row("ruby", "rb rake gemspec", || tree_sitter_ruby::LANGUAGE.into(), sketch::ruby, &["#"], &[RUBY]),
+    row("php", "php phtml", || tree_sitter_php::LANGUAGE_PHP.into(), verbatim, &["//", "#"], &[PHP]),
     Language { name: "markdown", endings: "md markdown mdx", grammar: None },
 ];
 
@@ -170,8 +173,6 @@ const C: Rules = &[
     ("type_definition", Declarator(Type)),
     ("declaration", Declarator(Variable)),
     ("struct_specifier union_specifier enum_specifier", WithBody(Type, "name")),
-    ("preproc_function_def", Named(Function, "name")),
-    ("preproc_def", Named(Variable, "name")),
     ("compound_statement", Local),
     ("initializer_list parameter_list expression_statement enumerator_list", Opaque),
 ];
@@ -203,7 +204,7 @@ const RUBY: Rules = &[
     ("module", Named(Module, "name")),
     ("assignment", Binding { name: "left", value: "right", variable: true }),
     ("block do_block lambda", Local),
-    ("string heredoc_body", Opaque),
+    ("string", Opaque),
 ];
 
 const PHP: Rules = &[

@@ -1,13 +1,15 @@
 //! The definitions in a file, and the lines that each one spans.
 //!
-//! `languages` is the table of what is understood. Source code goes through `parse`, which runs tree-sitter within bounds,
-//! and `walk`, which picks the definitions from the tree. Markdown has only its headings, which `markdown` reads.
+//! `languages` is the table of what is understood. Source code goes through `sketch`, which takes out what the grammar need
+//! not or must not see, `parse`, which runs tree-sitter within bounds, and `walk`, which picks the definitions from the tree.
+//! Markdown has only its headings, which `markdown` reads.
 
 mod comments;
 mod languages;
 mod markdown;
 mod names;
 mod parse;
+mod sketch;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -66,8 +68,9 @@ impl Outline {
         }
         let mut outline = match &language.grammar {
             Some(grammar) => {
-                let Some(tree) = parse::parse(grammar, text, control)? else { return Ok(Self::default()) };
-                let mut outline = walk::outline(grammar, &tree, text, control)?;
+                let sketch = (grammar.sketch)(text);
+                let Some(tree) = parse::parse(grammar, &sketch.text, control)? else { return Ok(Self::default()) };
+                let mut outline = walk::outline(grammar, &tree, sketch, control)?;
                 comments::attach(&mut outline.definitions, text, grammar.line_comments);
                 outline
             }
@@ -81,18 +84,21 @@ impl Outline {
     /// The definitions that hold `line`, outermost first. Each holds the next, so of several that share a line, only the
     /// last is given.
     pub fn scopes_at(&self, line: u32) -> impl Iterator<Item = &Definition> {
-        let last_started = self.definitions.partition_point(|definition| definition.first_line <= line).checked_sub(1);
-        let chain: smallvec::SmallVec<[_; 8]> = std::iter::successors(last_started, |&index| self.parent(index))
-            .map(|index| &self.definitions[index])
-            .filter(|definition| line <= definition.end_line)
-            .collect();
-        chain.into_iter().rev()
+        let indexes: smallvec::SmallVec<[_; 8]> = self.indexes_at(line).collect();
+        indexes.into_iter().rev().map(|index| &self.definitions[index])
     }
 
     /// The memory that it holds.
     pub fn bytes(&self) -> usize {
         let each = size_of::<Definition>() + size_of::<Option<u32>>();
         size_of::<Self>() + self.definitions.iter().map(|definition| each + definition.name.len()).sum::<usize>()
+    }
+
+    /// Innermost first.
+    fn indexes_at(&self, line: u32) -> impl Iterator<Item = usize> {
+        let last_started = self.definitions.partition_point(|definition| definition.first_line <= line).checked_sub(1);
+        std::iter::successors(last_started, |&index| self.parent(index))
+            .filter(move |&index| line <= self.definitions[index].end_line)
     }
 
     fn parent(&self, index: usize) -> Option<usize> {

@@ -12,6 +12,7 @@ pub fn last_part(mut node: Node<'_>) -> Node<'_> {
     for _ in 0..MAX_STEPS {
         let inner = match node.kind() {
             "member_expression" => node.child_by_field_name("property"),
+            "attribute" => node.child_by_field_name("attribute"),
             "qualified_identifier"
             | "template_function"
             | "template_type"

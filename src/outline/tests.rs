@@ -18,3 +18,27 @@ fn a_definition_starts_at_its_attributes_and_below_its_comment() {
         outline.scopes_at(3).map(|it| (&*it.name, it.comment_line, it.first_line, it.line, it.end_line)).collect();
     assert_eq!(lines, [("A", 1, 1, 1, 6), ("total", 2, 3, 4, 5)]);
 }
+
+#[test]
+fn ambiguous_code_does_not_overflow_a_small_stack() {
+    for repeats in [500, 40_000] {
+        let text = format!("int total(void) {{}}\nint x = {}", "(a)*".repeat(repeats));
+        let small = std::thread::Builder::new().stack_size(256 << 10);
+        small.spawn(move || outline("a.c", &text)).unwrap().join().unwrap();
+    }
+}
+
+#[test]
+fn a_call_that_is_over_is_stopped() {
+    let result = Outline::of(Language::of(b"a.py").unwrap(), b"def f(): pass", &Control::new(0.0));
+    assert!(matches!(result, Err(Halt::Stopped)));
+}
+
+#[test]
+fn nesting_and_names_are_bounded() {
+    assert_eq!(
+        outline("a.js", &format!("{}{}", "function f() {\n".repeat(99), "}".repeat(99))).scopes_at(99).count(),
+        32
+    );
+    assert_eq!(outline("a.py", &format!("def {}(): pass", "a".repeat(999))).definitions[0].name.len(), 200);
+}

@@ -2,10 +2,13 @@
 //!
 //! One cursor visits the nodes in order, and a stack of `Frame`s stands in for recursion.
 
+use std::iter::Peekable;
+
 use tree_sitter::{Node, Tree};
 
 use super::languages::{Grammar, Role};
-use super::{Definition, Kind, Outline, line_of_row, names, tidy_name};
+use super::sketch::Sketch;
+use super::{Definition, Kind, MAX_NESTING, Outline, line_of_row, names, tidy_name};
 use crate::control::Control;
 use crate::error::Halt;
 
@@ -27,16 +30,19 @@ struct Walk<'a> {
     roles: &'a [Option<Role>],
     text: &'a [u8],
     outline: Outline,
+    macros: Peekable<std::vec::IntoIter<Definition>>,
     /// The id of the last function or class that a binding named, so that its own name does not define it again.
     bound: Option<usize>,
 }
 
-pub fn outline(grammar: &Grammar, tree: &Tree, text: &[u8], control: &Control) -> Result<Outline, Halt> {
-    let mut walk = Walk { roles: grammar.roles(), text, outline: Outline::default(), bound: None };
+pub fn outline(grammar: &Grammar, tree: &Tree, sketch: Sketch<'_>, control: &Control) -> Result<Outline, Halt> {
+    let macros = sketch.macros.into_iter().peekable();
+    let mut walk =
+        Walk { roles: grammar.roles(), text: &sketch.text, macros, outline: Outline::default(), bound: None };
     let mut cursor = tree.walk();
     let mut frame = Frame::default();
     let mut outer = Vec::new();
-    for visited in 1.. {
+    'nodes: for visited in 1.. {
         if visited % NODES_PER_CHECK == 0 {
             control.check()?;
         }
@@ -48,11 +54,12 @@ pub fn outline(grammar: &Grammar, tree: &Tree, text: &[u8], control: &Control) -
             continue;
         }
         while !cursor.goto_next_sibling() {
-            let Some(above) = outer.pop() else { return Ok(walk.outline) };
+            let Some(above) = outer.pop() else { break 'nodes };
             frame = above;
             cursor.goto_parent();
         }
     }
+    walk.add_macros_before(u32::MAX);
     Ok(walk.outline)
 }
 
@@ -86,8 +93,11 @@ impl Walk<'_> {
     fn define(&mut self, node: Node<'_>, role: Role, first_line: u32, frame: Frame) -> Frame {
         let mut inner = frame;
         inner.is_local |= matches!(role, Role::Named(Kind::Function, _) | Role::Declarator(Kind::Function));
-        for (name, kind) in self.names(node, role) {
-            if name.byte_range().is_empty() || (kind == Kind::Variable && frame.is_local) {
+        for (name, kind) in self.names(node, role, frame.is_local) {
+            if matches!(&self.text[name.byte_range()], b"" | b"_") && kind == Kind::Variable
+                || name.is_missing()
+                || (kind == Kind::Variable && frame.is_local)
+            {
                 continue;
             }
             let definition = Definition {
@@ -98,13 +108,21 @@ impl Walk<'_> {
                 comment_line: first_line,
                 end_line: self.end_line(node),
             };
+            self.add_macros_before(first_line);
             inner.parent = self.outline.add(definition, frame.parent).or(inner.parent);
             inner.is_local |= kind == Kind::Function;
         }
         inner
     }
 
-    fn names<'tree>(&mut self, node: Node<'tree>, role: Role) -> Vec<(Node<'tree>, Kind)> {
+    fn add_macros_before(&mut self, line: u32) {
+        while let Some(definition) = self.macros.next_if(|definition| definition.line < line) {
+            let parent = self.outline.indexes_at(definition.line).next();
+            self.outline.add(definition, parent);
+        }
+    }
+
+    fn names<'tree>(&mut self, node: Node<'tree>, role: Role, is_local: bool) -> Vec<(Node<'tree>, Kind)> {
         match role {
             Role::Named(..) if self.bound == Some(node.id()) => Vec::new(),
             Role::WithBody(..) if node.child_by_field_name("body").is_none() => Vec::new(),
@@ -114,6 +132,7 @@ impl Walk<'_> {
                     node.child_by_field_name(field).or_else(|| node.named_child(0).filter(|_| kind == Kind::Variable));
                 name.map(|name| (names::last_part(name), kind)).into_iter().collect()
             }
+            Role::Declarator(Kind::Variable) if self.text[node.byte_range()].starts_with(b"extern ") => Vec::new(),
             Role::Declarator(kind) => node
                 .children_by_field_name("declarator", &mut node.walk())
                 .filter_map(names::declared)
@@ -121,7 +140,9 @@ impl Walk<'_> {
                 .map(|(name, _)| (name, kind))
                 .collect(),
             Role::Binding { name, value, variable } => {
-                if let Some((value, kind)) = node.child_by_field_name(value).and_then(names::bound) {
+                let bound = node.child_by_field_name(value).and_then(names::bound);
+                // In Python and Ruby, a lambda inside a function is a passing value.
+                if let Some((value, kind)) = bound.filter(|(value, _)| !is_local || value.kind() != "lambda") {
                     self.bound = Some(value.id());
                     node.child_by_field_name(name).map(|name| (names::last_part(name), kind)).into_iter().collect()
                 } else if variable {
@@ -137,8 +158,19 @@ impl Walk<'_> {
         }
     }
 
-    /// Some nodes take in the line ends that follow them.
-    fn end_line(&self, node: Node<'_>) -> u32 {
+    /// Some nodes take in the line ends that follow them, and a Python block takes in the comments.
+    fn end_line(&self, mut node: Node<'_>) -> u32 {
+        let mut cursor = node.walk();
+        for _ in 0..MAX_NESTING {
+            let end = node.end_byte();
+            let last_line = self.text[end.saturating_sub(node.end_position().column).max(node.start_byte())..end]
+                .trim_ascii_start();
+            if !last_line.starts_with(b"#") {
+                break;
+            }
+            let Some(last) = node.children(&mut cursor).filter(|child| !child.is_extra()).last() else { break };
+            node = last;
+        }
         let blanks = self.text[node.byte_range()].iter().rev().take_while(|byte| byte.is_ascii_whitespace());
         line_of_row(node.end_position().row - blanks.filter(|&&byte| byte == b'\n').count())
     }
