@@ -13,6 +13,8 @@ for (const [files, input, ...notes] of [
   [{ f: 'reserveTokens = 1' }, { pattern: 'reserve_tokens' }, 'Spelled "reserveTokens": f:1'],
   [{ f: 'reserve-tokens(1)' }, { pattern: 'reserveTokens(', literal: true }, 'Spelled "reserve-tokens(": f:1'],
   [{ f: 'SAMESITE' }, { pattern: '\\bSAME_SITE\\b' }, 'Spelled "SAMESITE": f:1'],
+  [{ f: 'SAMESITE_NONE' }, { pattern: 'sameSiteNone' }, 'Spelled "SAMESITE_NONE": f:1'],
+  [{ 'a.doc': 'text', logo: Buffer.alloc(99) }, { pattern: 'absent' }],
   [{ f: 'SAME_SITE' }, { pattern: 'samesite' }, 'Spelled "SAME_SITE": f:1'],
   [
     split,

@@ -48,6 +48,7 @@ export function definitionProbe({ workspace }: Call, names: string[]): TextProbe
   return {
     change: 'Defined',
     patterns,
+    clues: names,
     changed: { syntax: 'regex', ignoreCase: false, whole: undefined, multiline: false },
     async look(options) {
       const { matches, truncated, timedOut } = await workspace.grep(patterns, { ...options, maxLineLength: 300 })

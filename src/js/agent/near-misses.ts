@@ -179,6 +179,13 @@ function documents({ workspace }: Call, options: GrepOptions): Probe {
   return {
     change: 'Documents and archives cannot be searched, and may hold the text',
     isFallback: true,
-    run: (limits) => workspace.glob(DOCUMENTS, { ...scope, ...limits, ignoreCase: true, limit: 3 }),
+    async run({ limit, ...limits }, clock) {
+      const result = await workspace.glob(DOCUMENTS, { ...scope, ...limits, ignoreCase: true, limit: 50 })
+      // Older projects give this ending to plain text, which was searched.
+      const unsure = result.paths.filter((file) => /\.doc$/i.test(file))
+      const skipped = unsure.length > 0 ? (await workspace.grepFiles('^', { path: unsure, ...clock() })).skipped : []
+      const paths = result.paths.filter((file) => !unsure.includes(file) || skipped.some((each) => each.path === file))
+      return { ...result, paths: paths.slice(0, limit), truncated: result.truncated || paths.length > limit }
+    },
   }
 }

@@ -1,7 +1,7 @@
 // Tells the model of the links and worktrees that a search did not enter, in one line for each kind.
 
-import { realpathSync, statSync } from 'node:fs'
-import { relative, resolve, sep } from 'node:path'
+import { readlinkSync, realpathSync, statSync } from 'node:fs'
+import { posix, relative, resolve, sep } from 'node:path'
 import { pathError } from '../core/internal.js'
 import type { GlobResult, Outcome, SearchError, SearchOptions } from '../index.js'
 import { type Call, unlessRefused } from './call.js'
@@ -20,11 +20,12 @@ export async function notePassedOver(
 ): Promise<void> {
   const pathsOf = (kind: string): string[] => passedOver.filter(({ reason }) => reason === kind).map(({ path }) => path)
   const [links, worktrees] = [pathsOf('link'), pathsOf('worktree')]
-  const errors = await errorsOf(call, links)
-  const outside = links.filter((_, index) => errors[index]?.code === 'OUTSIDE_ROOT')
+  const doubtful = await withoutPlainlyCovered(call, links, options, globs)
+  const errors = await errorsOf(call, doubtful)
+  const outside = doubtful.filter((_, index) => errors[index]?.code === 'OUTSIDE_ROOT')
   const missed = await uncovered(
     call,
-    links.filter((_, index) => !errors[index]),
+    doubtful.filter((_, index) => !errors[index]),
     options,
     globs,
   )
@@ -43,6 +44,39 @@ export async function notePassedOver(
 
 function named(paths: string[], mayBeMore = false): string {
   return `${paths.slice(0, NAMED).join(', ')}${mayBeMore || paths.length > NAMED ? ' and more' : ''}`
+}
+
+/** Most links spell out a path that the search reached. Seeing that is far cheaper than resolving them. */
+async function withoutPlainlyCovered(
+  call: Call,
+  links: string[],
+  options: SearchOptions,
+  globs?: string[],
+): Promise<string[]> {
+  const { root } = call.workspace
+  // Below a link, ".." does not lead to the directory before it in the path.
+  if (options.followSymlinks || [options.path ?? []].flat().some((path) => resolve(root, path) !== root)) return links
+  const targets = links.map((link) => spelledTarget(root, link))
+  const distinct = [...new Set(targets)].filter((target) => target !== undefined)
+  const files = await reachedFiles(call, distinct, options)
+  const others = distinct.filter((target) => !files.includes(target)).map((target) => `${target}/`)
+  const directories = await reachedDirectories(call, others, options, globs)
+  const covered = new Set<string | undefined>([
+    ...(globs ? [] : files),
+    ...directories.map((path) => path.slice(0, -1)),
+  ])
+  return links.filter((_, index) => !covered.has(targets[index]))
+}
+
+/** The path in the root that a link's text names, unless it turns back on its way. Only the link itself is read. */
+function spelledTarget(root: string, link: string): string | undefined {
+  try {
+    const text = readlinkSync(`${root}/${link}`)
+    const target = posix.join(posix.dirname(link), text).replace(/\/$/, '')
+    return /^\/|[\\:]|[^./]\.*\/+\.\.(\/|$)/.test(text) || /^\.\.?(\/|$)/.test(target) ? undefined : target
+  } catch {
+    return undefined
+  }
 }
 
 /** Why each link cannot be followed, if it cannot. Most can, which one call shows. */
@@ -87,12 +121,17 @@ async function uncovered(call: Call, links: string[], options: SearchOptions, gl
 }
 
 async function reachedFiles(call: Call, files: string[], options: SearchOptions): Promise<string[]> {
-  const exactly = (paths: string[]): string[] => paths.map((path) => `${call.workspace.root}/${literally(path)}`)
-  if (files.length === 0) return []
-  // A pattern that spells out an ignored directory enters it, and a filter does not.
-  const visible = (await listed(call, '**', { ...options, include: exactly(files) }))?.paths ?? []
-  if (!options.include || visible.length === 0) return visible
-  return (await listed(call, exactly(visible), options))?.paths ?? []
+  const globs = files.map((file) => unnamed(call, file))
+  return files.length === 0 ? [] : ((await listed(call, globs, options))?.paths ?? [])
+}
+
+/**
+ * The glob for just this path, as `[s]rc/[a].ts`. One that spelled out an ignored directory would enter it, and a
+ * filter would walk the whole tree.
+ */
+function unnamed({ workspace }: Call, path: string): string {
+  const segments = path.replace(/([^/])([^/]*)/gu, (_, first, rest) => `[${literally(first)}]${literally(rest)}`)
+  return `${workspace.root}/${segments}`
 }
 
 async function reachedDirectories(
@@ -111,8 +150,8 @@ async function reachedDirectories(
   const isReached = async (directory: string): Promise<boolean> => {
     if (!starts.some((start) => (resolve(root, `./${directory}`) + sep).startsWith(start))) return false
     if (directory === '/') return true
-    const include = `${root}/${literally(directory)}**`
-    return (await listed(call, '**', { ...options, include, type: undefined, limit: 0 }))?.truncated === true
+    const anyFile = { ...options, include: undefined, type: undefined, limit: 0 }
+    return (await listed(call, `${unnamed(call, directory)}**`, anyFile))?.truncated === true
   }
   const reached = await Promise.all(directories.map(isReached))
   return directories.filter((_, index) => reached[index])

@@ -13,6 +13,8 @@ export interface TextProbe extends Pick<Probe, 'change' | 'isFallback'> {
   patterns: string[]
   /** How it differs from the call in matching. Where to search is the same for all the probes of a scan. */
   changed?: Pick<GrepOptions, 'syntax' | 'ignoreCase' | 'multiline' | 'whole' | 'includeBinary'>
+  /** Text that each match holds, for the scan to look for if the patterns are costly. */
+  clues?: string[]
   /** For a probe that says more than which files match. */
   look?(options: GrepOptions & { limit: number }, clock: Clock): Promise<Sighting>
 }
@@ -83,7 +85,8 @@ async function valid(call: Call, options: GrepOptions, probes: TextProbe[]): Pro
 }
 
 /** Each pattern carries its own flag, because `[^A]` matches less in any letter case than as written. */
-function regexesOf({ patterns, changed }: TextProbe, options: GrepOptions): string[] {
+function regexesOf({ patterns, changed, clues }: TextProbe, options: GrepOptions): string[] {
+  if (clues) return clues.map(escaped)
   const { syntax, ignoreCase } = { ...options, ...changed }
   return patterns.map((pattern) => (ignoreCase ? '(?i)' : '') + (syntax === 'literal' ? escaped(pattern) : pattern))
 }

@@ -54,15 +54,24 @@ export function corrections(patterns: string[]): [string, string[]][] {
   return [...found]
 }
 
-/** Lets each name have any separator between its words, or none. It is meant to run in any letter case. */
+/** With no separator, with each kind, and with one left out, as in `SAMESITE_NONE`. */
+function joinings(words: string[]): string[] {
+  const fused = words.slice(1, 6).map((word, index) => words.toSpliced(index, 2, words[index] + word).join('_'))
+  return [...new Set([words.join(''), words.join('_'), words.join('-'), ...fused])]
+}
+
+/**
+ * Lets each name have other separators between its words, and is meant to run in any letter case. The spellings are
+ * listed, because the cache can filter by whole literals and not by `a_?b`.
+ */
 export function withAnySeparators(pattern: string): string {
   return pattern.replace(NAME, (token, name: string | undefined) => {
     if (!name || name.length < 5) return token
     const words = name.split(/[-_]|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/)
-    if (words.length > 1) return words.join('[-_]?')
+    if (words.length > 1) return `(?:${joinings(words).join('|')})`
     if (name !== pattern || name.length < 6 || name.length > 24) return token
-    // Where the words of `SAMESITE` part is unknown. A list of the ways keeps literals that the cache can filter by.
-    return Array.from(name.slice(4), (_, index) => `${name.slice(0, index + 2)}[-_]${name.slice(index + 2)}`).join('|')
+    // Where the words of `SAMESITE` part is unknown.
+    return Array.from(name.slice(4), (_, index) => `${name.slice(0, index + 2)}_${name.slice(index + 2)}`).join('|')
   })
 }
 
