@@ -1,7 +1,7 @@
 // `git: true` against git itself, on generated repositories.
 
 import assert from 'node:assert/strict'
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import test from 'node:test'
 import fc from 'fast-check'
@@ -93,6 +93,10 @@ function build(
   return top
 }
 
+function isIgnored(top, directory) {
+  return spawnSync('git', ['check-ignore', '--no-index', '--quiet', directory], { cwd: top, env }).status === 0
+}
+
 function listedByGit(root) {
   const paths = git(root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0')
   return paths.filter((path) => path && fs.existsSync(`${root}/${path}`)).sort()
@@ -103,7 +107,15 @@ for (const [name, format] of Object.entries(FORMATS)) {
     const agrees = (repository) => {
       const top = build(repository, format)
       const below = ['src', 'dist', 'Build', 'dist/src'].filter((directory) => fs.existsSync(`${top}/${directory}`))
-      for (const directory of ['.', ...below]) {
+      // Naming a directory overrides ignoring it, for the root too, so there git's list is only the least.
+      for (const directory of below.filter((each) => isIgnored(top, each))) {
+        const { paths } = new Workspace(`${top}/${directory}`, { git: true }).globSync('**')
+        assert.deepEqual(
+          listedByGit(`${top}/${directory}`).filter((path) => !paths.includes(path)),
+          [],
+        )
+      }
+      for (const directory of ['.', ...below.filter((each) => !isIgnored(top, each))]) {
         const root = `${top}/${directory}`
         const { paths, skipped } = new Workspace(root, { git: true }).globSync('**')
         assert.deepEqual([directory, paths.sort(), skipped], [directory, listedByGit(root), []])

@@ -15,9 +15,30 @@ export const selective = [
 export const common = 'EXPORT_SYMBOL_GPL'
 export const others = [[common], ['pm_resume', { ignoreCase: true }], ['[A-Z]{12}[0-9]{4}']]
 
+const content = (pattern, more) => ({ tool: 'grep', input: { pattern, output_mode: 'content', ...more } })
+
+/** One task on Linux, in the mix of real ones: definitions, uses, a glob and two guesses that find nothing. */
+export const task = [
+  content('ext4_fill_super'),
+  content('^struct ext4_sb_info \\{', { '-A': 30 }),
+  content('ext4_load_journal|ext4_get_dev_journal'),
+  content('ext4_commit_interval_ms'),
+  { tool: 'glob', input: { pattern: '**/*jbd2*.h' } },
+  content('^int jbd2_journal_load\\(', { '-A': 20 }),
+  content('journal.*commit_interval', { '-C': 2 }),
+  content('JBD2_DEFAULT_MAX_COMMIT_AGE|JBD2_MIN_JOURNAL_BLOCKS|EXT4_DEF_MAX_BATCH_TIME'),
+  content('jbd2_commit_backoff|CommitRetryLimit'),
+  content('^static int kjournald2', { '-A': 50 }),
+  content('j_max_batch_time'),
+  content('journal has aborted|EROFS.*j_errno', { '-i': true }),
+]
+
+/** `npm run` changes the directory. */
+export const fromCaller = (path) => resolve(process.env.INIT_CWD ?? '', path)
+
 /** The Linux source also gives its `fs/`. `narrow` is a directory and a glob for the names under it. */
 export function treesIn(directory) {
-  const root = resolve(process.env.INIT_CWD ?? '', directory)
+  const root = fromCaller(directory)
   if (existsSync(`${root}/src/go.mod`)) return [{ name: 'Go', root, isGo: true }]
   if (!existsSync(`${root}/Kbuild`))
     return [{ name: basename(root), root, wide: '**/*.d.ts', narrow: ['@types', '*.ts'] }]

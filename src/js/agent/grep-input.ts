@@ -119,7 +119,7 @@ function patternsOf({ notes, assist }: Call, { pattern, literal }: Input): strin
   return list
 }
 
-function viewOf({ notes }: Call, input: Input): View {
+function viewOf({ notes, rich }: Call, input: Input): View {
   // Strict function calling fills in both sides with 0, which must not undo `context`.
   const sides = input.before_context === 0 && input.after_context === 0 ? {} : input
   const { context = 0, only_matching: onlyMatching = false } = input
@@ -130,8 +130,8 @@ function viewOf({ notes }: Call, input: Input): View {
   mode ??= input.count ? 'count' : input.files_with_matches ? 'files_with_matches' : undefined
   if (hasContext || onlyMatching) {
     const option = onlyMatching ? 'only_matching' : 'Context'
-    if (mode === undefined) notes.push(`${option} implies output_mode="content".`)
-    else if (mode !== 'content') notes.push(`${option} applies only with output_mode="content".`)
+    if (mode === undefined && !rich) notes.push(`${option} implies output_mode="content".`)
+    else if ((mode ?? 'content') !== 'content') notes.push(`${option} applies only with output_mode="content".`)
     mode ??= 'content'
     if (hasContext && onlyMatching && mode === 'content') notes.push('only_matching shows no context.')
   }

@@ -59,7 +59,7 @@ export interface SearchOptions {
   include?: OneOrMany
   /** Leave out files and whole directories that match one of these globs. */
   exclude?: OneOrMany
-  /** ripgrep's file types ("py", "rust"), or else a bare extension ("tsx"). */
+  /** ripgrep's file types ("py", "rust"), a language's usual name ("javascript") in any letter case, or else a bare extension ("tsx"). */
   type?: OneOrMany
   /** Default true. */
   includeHidden?: boolean

@@ -69,13 +69,22 @@ fn after_keyword(line: &[u8], first: Range<usize>, indent: usize) -> Option<Rang
 
 /// `static int name(void)`, `  name(a, b) {`
 fn before_parameters(line: &[u8], first: &Range<usize>) -> Option<Range<usize>> {
-    let (head, parameters) = line.split_at(line.find_byte(b'(')?);
+    let mut opening = line.find_byte(b'(')?;
+    // An attribute such as `__printf(1, 2)` can stand before the name.
+    let word = line[..opening].iter().rposition(|&byte| !is_word(byte)).map_or(0, |before| before + 1);
+    let start = if line[word..].starts_with(b"__") { past_brackets(line, opening) } else { opening };
+    let start = line[start..].find_byte(b'(').filter(|&length| length > 0).map_or(0, |length| {
+        opening = start + length;
+        start
+    });
+    let (head, parameters) = line.split_at(opening);
     let head = head.trim_ascii_end();
     let name = head.iter().rposition(|&byte| !is_word(byte)).map_or(0, |before| before + 1)..head.len();
-    let is_signature = head.iter().all(|&byte| is_word(byte) || b" \t*&:<>,[]~?".contains(&byte))
-        && !line.ends_with(b";")
-        && parameters.find_byteset(b"\"'`").is_none()
-        && !parameters.contains_str("=>");
+    let is_signature =
+        head[start.min(head.len())..].iter().all(|&byte| is_word(byte) || b" \t*&:<>,[]~?".contains(&byte))
+            && !line.ends_with(b";")
+            && parameters.find_byteset(b"\"'`").is_none()
+            && !parameters.contains_str("=>");
     let has_type = name.start > first.end && !head.contains_str(": ") && !head[..name.start].ends_with(b"::");
     let stands_out = line.ends_with(b"{") || has_type || (first.start == 0 && parameters.contains(&b' '));
     (is_signature && stands_out && !name.is_empty()).then_some(name)
@@ -117,6 +126,7 @@ mod tests {
             "export const total = 3",
             "  const total = async () => {",
             "static struct page *total(gfp_t flags,",
+            "static __alloc_size(1) void *total(size_t size)",
             "struct total {",
             "#define total(x) (x)",
             "  total(a, b) {",

@@ -46,7 +46,8 @@ function definitionsToShow(matches: Found[]): Found[] {
   const closeness = ({ defines }: Found): number => defines?.closeness ?? 0
   const most = Math.max(1, ...matches.map(closeness))
   const closest = matches.filter((match) => closeness(match) === most)
-  return closest.length <= FEW_DEFINITIONS ? closest : []
+  const inBestTier = closest.filter(({ file }) => file.tier === closest[0]!.file.tier)
+  return [closest, inBestTier].find(({ length }) => length <= FEW_DEFINITIONS) ?? []
 }
 
 type Extent = [from: number, to: number]
@@ -92,8 +93,8 @@ function notesOnCut(sheet: Sheet, matches: Found[]): string[] {
     return (
       defines &&
       defines.closeness >= PART_OF_NAME &&
-      sheet.has(path, endLine + 1) &&
-      !sheet.has(path, defines.definition.endLine)
+      sheet.markOf(path, endLine + 1) === '-' &&
+      !sheet.markOf(path, defines.definition.endLine)
     )
   })
   const ends = cut

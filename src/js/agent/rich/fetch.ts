@@ -26,6 +26,8 @@ export interface Definition extends Scope {
 export interface Found extends Match {
   file: MatchingFile
   scopes: Definition[]
+  /** How closely it matches a definition: by the outline if its file was parsed, and otherwise by the guess. */
+  closeness: number
   /** The definition that the match is, and how closely it matches the name. */
   defines?: { definition: Definition; closeness: number }
 }
@@ -49,7 +51,9 @@ export async function fetchHits(
   for (const match of outcome.matches) byPath.get(match.path)!.push(match)
   const found = hits.map(({ file, index }) => {
     const match = byPath.get(file.path)![picks[file.path]!.hits.indexOf(index)] as Found | undefined
-    return match && Object.assign(match, { file, defines: definitionMatched(match) })
+    const defines = match && definitionMatched(match)
+    const closeness = defines?.closeness ?? (picks[file.path]!.outline ? 0 : guessed({ file, index }))
+    return match && Object.assign(match, { file, defines, closeness })
   })
   return [found, outcome]
 }
@@ -66,11 +70,14 @@ function picksFor(hits: Hit[], addsCode: boolean): NonNullable<Extras['picks']> 
     }
     picks[file.path]!.hits.push(index)
   }
-  const closeness = ({ file, index }: Hit): number => file.likely.find(([hit]) => hit === index)?.[1] ?? 0
-  const withCode = addsCode ? hits.toSorted((a, b) => closeness(b) - closeness(a)).slice(0, HITS_WITH_CODE) : []
+  const withCode = addsCode ? hits.toSorted((a, b) => guessed(b) - guessed(a)).slice(0, HITS_WITH_CODE) : []
   for (const { file, index } of withCode) picks[file.path]!.withCode.push(index)
   for (const pick of Object.values(picks)) pick.hits.sort((a, b) => a - b)
   return picks
+}
+
+function guessed({ file, index }: Hit): number {
+  return file.likely.find(([hit]) => hit === index)?.[1] ?? 0
 }
 
 function definitionMatched({ scopes, line, endLine = line, text, ranges }: Found): Found['defines'] {

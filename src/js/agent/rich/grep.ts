@@ -152,8 +152,7 @@ function addIfFits(sheet: Sheet, path: string, rows: Row[], room: Room): boolean
 function inOrder(found: (Found | undefined)[]): Found[] {
   const byFile = new Map<MatchingFile, Found[]>()
   for (const match of found) if (match) byFile.set(match.file, [...(byFile.get(match.file) ?? []), match])
-  const closeness = (file: MatchingFile): number =>
-    Math.max(...byFile.get(file)!.map(({ defines }) => defines?.closeness ?? 0))
+  const closeness = (file: MatchingFile): number => Math.max(...byFile.get(file)!.map((match) => match.closeness))
   const files = inOrderOfInterest(
     [...byFile.keys()].sort((a, b) => a.place - b.place),
     closeness,

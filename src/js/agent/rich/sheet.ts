@@ -30,8 +30,8 @@ export class Sheet {
     this.#hasNumbers = hasNumbers
   }
 
-  has(path: string, line: number): boolean {
-    return this.#files.get(path)?.has(line) ?? false
+  markOf(path: string, line: number): Mark | undefined {
+    return this.#files.get(path)?.get(line)?.mark
   }
 
   /** What adding the rows would add to `chars` and to `lines`. */

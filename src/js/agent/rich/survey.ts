@@ -4,7 +4,7 @@ import { withExtras } from '../../core/internal.js'
 import type { GrepCountsResult } from '../../index.js'
 import type { Call } from '../call.js'
 import type { Search } from '../grep-pattern.js'
-import { LAST_TIER, tierOf } from './tiers.js'
+import { LAST_TIER, PROSE_OR_DATA, tierOf } from './tiers.js'
 
 /** As `src/search/scan/survey.rs` writes it. */
 interface Summary {
@@ -36,6 +36,8 @@ export async function survey(call: Call, { patterns, options }: Search): Promise
     ({ longLines = 0, isGenerated = false, likely = [], ...file }, place) => {
       const isMostlyLong = longLines > file.count / 2
       const tier = tierOf(file.path, { isGenerated, isMostlyLong })
+      // A sentence can look like a definition.
+      if (tier === PROSE_OR_DATA) likely.length = 0
       return { ...file, longLines, isGenerated, likely, place, tier, isNoisy: isMostlyLong && longLines > 3 }
     },
   )

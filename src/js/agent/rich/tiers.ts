@@ -1,6 +1,7 @@
 // What kind of file a path is, as far as a model's interest goes.
 
-const [SOURCE, TEST, PROSE_OR_DATA] = [0, 1, 2]
+const [SOURCE, TEST] = [0, 1]
+export const PROSE_OR_DATA = 2
 /** Generated, vendored or minified. */
 export const LAST_TIER = 3
 
