@@ -18,6 +18,7 @@ const sections = [
   'memory',
   'scale',
   'agent',
+  'answers',
   'drop-ins',
 ]
 const options = {

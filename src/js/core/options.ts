@@ -56,6 +56,10 @@ export const workspaceRules: Rules = {
   ignoreRules: lines,
   git: flag,
   globalExcludes: flag,
+  persist: {
+    expected: 'true, false or the path of a directory',
+    accepts: (value) => typeof value === 'boolean' || (isText(value) && value !== '' && !value.includes('\0')),
+  },
   timeoutMs,
   cache: oneOf('off', 'stat', 'watch'),
 }

@@ -42,6 +42,12 @@ export interface WorkspaceOptions {
   git?: boolean
   /** Read the user's global git excludes too. Default false, so that two machines give the same result. */
   globalExcludes?: boolean
+  /**
+   * Keep the cache on disk for later processes: in this directory or, for `true`, in `GLOBGREP_CACHE_DIR` or else the
+   * platform's cache directory. Default: `GLOBGREP_CACHE_DIR` if that is set, and otherwise false. It does nothing where
+   * the mode is "off".
+   */
+  persist?: boolean | string
 }
 
 export type OneOrMany = string | readonly string[]
