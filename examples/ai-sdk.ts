@@ -10,10 +10,10 @@ const usage = {
 }
 
 // The mock calls grep, and then repeats what the tool told it.
-const model = new MockLanguageModelV3({
+export const model = new MockLanguageModelV3({
   async doGenerate({ prompt }) {
     const [reply] = prompt.flatMap((message) => (message.role === 'tool' ? message.content : []))
-    const input = JSON.stringify({ pattern: 'generateText\\(' })
+    const input = JSON.stringify({ pattern: '^const usage' })
     return {
       content: [
         reply?.type === 'tool-result' && reply.output.type === 'text'
@@ -29,8 +29,8 @@ const model = new MockLanguageModelV3({
 
 const { text } = await generateText({
   model,
-  tools: agentTools(import.meta.dirname),
+  tools: agentTools(import.meta.dirname, { answers: 'rich' }),
   stopWhen: stepCountIs(2),
-  prompt: 'Which file calls generateText?',
+  prompt: 'What usage does the mock report?',
 })
 console.log(text)

@@ -4,13 +4,14 @@ import { Agent, Runner, tool } from '@openai/agents-core'
 import { assistantMessage, functionCall, ScriptedModel } from '@openai/agents-core/testing'
 import { agentTools } from 'globgrep/agent'
 
-const tools = Object.values(agentTools(import.meta.dirname)).map(({ name, description, inputSchema, execute }) =>
-  tool({
-    name,
-    description,
-    parameters: inputSchema,
-    execute: async (input, _context, details) => (await execute(input, { abortSignal: details?.signal })).content,
-  }),
+const tools = Object.values(agentTools(import.meta.dirname, { answers: 'rich' })).map(
+  ({ name, description, inputSchema, execute }) =>
+    tool({
+      name,
+      description,
+      parameters: inputSchema,
+      execute: async (input, _context, details) => (await execute(input, { abortSignal: details?.signal })).content,
+    }),
 )
 
 // In strict mode a model sends null for what it leaves out.

@@ -4,7 +4,7 @@ import { agentTools } from 'globgrep/agent'
 
 type Turn = { tool: string; input: unknown } | { answer: string }
 
-const tools = Object.values(agentTools(import.meta.dirname))
+const tools = Object.values(agentTools(import.meta.dirname, { answers: 'rich' }))
 const definitions = tools.map(({ name, description, inputSchema }) => ({
   name,
   description,
