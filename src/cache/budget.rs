@@ -28,6 +28,11 @@ impl Charge {
         }
     }
 
+    /// For memory that only saves time: it leaves a part of the budget to what cannot do without.
+    pub fn if_spare(bytes: usize) -> Option<Self> {
+        (USED.load(Relaxed) + bytes <= *BYTES / 4 * 3).then(|| Self::if_free(bytes))?
+    }
+
     pub fn if_free(bytes: usize) -> Option<Self> {
         let add = |used: usize| Some(used + bytes).filter(|&sum| sum <= *BYTES);
         USED.fetch_update(Relaxed, Relaxed, add).ok().map(|_| Self(bytes))

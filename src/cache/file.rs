@@ -35,6 +35,12 @@ pub enum Opened {
 impl CachedDir {
     /// Opens a file for a search. If it has no filter, it is queued for one.
     pub fn open(&self, session: &Session, file: FileRef, opener: &mut Opener) -> Result<Opened, Halt> {
+        if session.only_queues {
+            if self.node.read().record(file.index, file.name).is_none() {
+                self.queue(session, file);
+            }
+            return Ok(Opened::RuledOut { is_binary: false });
+        }
         if let Screening::RuledOut { is_binary } = self.confirm(session, file, opener) {
             return Ok(Opened::RuledOut { is_binary });
         }
@@ -81,7 +87,8 @@ impl CachedDir {
 
     fn lacks_filter(&self, session: &Session, file: FileRef, stamp: &Stat) -> bool {
         let state = self.node.read();
-        !state.record(file.index, file.name).is_some_and(|record| self.trust.confirms(&record.proof, stamp))
+        let is_sound = |record: &Record| !record.filter.block.is_damaged() && self.trust.confirms(&record.proof, stamp);
+        !state.record(file.index, file.name).is_some_and(is_sound)
             && is_worth_indexing(&session.root, stamp, session.settled_before)
     }
 

@@ -3,23 +3,16 @@
 //! It holds every run of `FOLDED` bytes in lower case. Constants and phrases are made of parts that most large
 //! files have, so it also holds, as written, the runs of `WRITTEN` bytes that have a capital or span two words.
 
-use std::cell::Cell;
-
-use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
 
 pub const FOLDED: u8 = 4;
 pub const WRITTEN: u8 = 6;
 
 const HASH_BITS: u32 = 22;
-const MAX_WORDS: usize = (1 << HASH_BITS) / 64;
-/// A builder that has held more grams than this gives their memory back.
-const SPARE_GRAMS: usize = 1 << 17;
+pub const MAX_WORDS: usize = (1 << HASH_BITS) / 64;
 
-thread_local! {
-    static SPARE: Cell<Option<FilterBuilder>> = const { Cell::new(None) };
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The order is part of the saved cache's format.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Content {
     /// UTF-8, so every reading sees the same characters.
     Plain,
@@ -35,25 +28,43 @@ pub struct Filter {
 }
 
 /// The hash of a run. Both constructors take the bytes up to its end, the last one lowest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Gram(u32);
 
 impl Gram {
-    #[inline]
     pub fn folded(bytes: u64) -> Self {
-        Self::hash(last(FOLDED, bytes | capitals(bytes) >> 2))
+        Self::of_folded(bytes, capitals(bytes))
     }
 
     /// `None` for a run that filters leave out.
-    #[inline]
     pub fn written(bytes: u64) -> Option<Self> {
-        let spans_words = bytes.to_le_bytes()[usize::from(WRITTEN / 2)] == b' ';
-        (spans_words || last(WRITTEN, capitals(bytes)) != 0).then(|| Self::hash(last(WRITTEN, bytes)))
+        Self::is_written(bytes, capitals(bytes)).then(|| Self::of_written(bytes))
     }
 
     #[inline]
-    fn hash(run: u64) -> Self {
+    pub fn of_folded(bytes: u64, capitals: u64) -> Self {
+        Self::of_run(last(FOLDED, bytes | capitals >> 2))
+    }
+
+    #[inline]
+    pub fn of_written(bytes: u64) -> Self {
+        Self::of_run(last(WRITTEN, bytes))
+    }
+
+    #[inline]
+    pub fn is_written(bytes: u64, capitals: u64) -> bool {
+        let spans_words = bytes.to_le_bytes()[usize::from(WRITTEN / 2)] == b' ';
+        spans_words | (last(WRITTEN, capitals) != 0)
+    }
+
+    #[inline]
+    fn of_run(run: u64) -> Self {
         Self((run.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HASH_BITS)) as u32)
+    }
+
+    #[inline]
+    pub fn hash(self) -> usize {
+        self.0 as usize
     }
 
     /// Its bit in a filter that has `height` of them.
@@ -71,24 +82,39 @@ pub fn last(count: u8, bytes: u64) -> u64 {
 
 /// The top bit of each byte that is an ASCII capital.
 #[inline]
-fn capitals(bytes: u64) -> u64 {
+pub fn capitals(bytes: u64) -> u64 {
     const EACH: u64 = 0x0101_0101_0101_0101;
     let at_least = |byte: u8| (bytes & (0x7F * EACH)) + u64::from(0x80 - byte) * EACH;
     at_least(b'A') & !at_least(b'Z' + 1) & !bytes & (0x80 * EACH)
 }
 
 impl Filter {
+    /// For a text of this size with these distinct grams.
+    pub fn of(grams: &[Gram], text_bytes: usize, content: Content) -> Self {
+        let height = 64 * words_for(grams.len(), text_bytes);
+        Self::of_rows(height, grams.iter().map(|gram| gram.row(height)), content)
+    }
+
+    pub fn of_rows(height: usize, rows: impl Iterator<Item = usize>, content: Content) -> Self {
+        let mut words = vec![0; height / 64];
+        rows.for_each(|row| words[row / 64] |= 1 << (row % 64));
+        Self { content, words }
+    }
+
     /// How many bits it has.
     pub fn height(&self) -> usize {
         64 * self.words.len()
     }
 
-    /// The bits that are set.
-    pub fn rows(&self) -> impl Iterator<Item = usize> {
-        self.words.iter().enumerate().flat_map(|(index, &word)| {
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests.take_while(|&rest| rest != 0).map(move |rest| 64 * index + rest.trailing_zeros() as usize)
-        })
+    /// Visits the bits that are set.
+    #[inline]
+    pub fn for_each_row(&self, mut visit: impl FnMut(usize)) {
+        for (index, mut rest) in self.words.iter().copied().enumerate() {
+            while rest != 0 {
+                visit(64 * index + rest.trailing_zeros() as usize);
+                rest &= rest - 1;
+            }
+        }
     }
 
     /// For a file of this size. UTF-16 grows by half at most, and a byte gives two grams at most.
@@ -104,58 +130,6 @@ fn words_for(grams: usize, text_bytes: usize) -> usize {
     // Only filters of one size can share a block, so sizes keep four binary digits.
     let step = 1 << words.max(8).ilog2() >> 3;
     (words + (step - 1) / 2) / step * step
-}
-
-/// Collects the distinct grams first, because their number sets the size of the filter.
-pub struct FilterBuilder {
-    /// A filter with a bit for every hash.
-    seen: Box<[u64]>,
-    grams: Vec<Gram>,
-    text_bytes: usize,
-}
-
-impl FilterBuilder {
-    pub fn new() -> Self {
-        SPARE.take().unwrap_or_else(|| Self { seen: vec![0; MAX_WORDS].into(), grams: Vec::new(), text_bytes: 0 })
-    }
-
-    /// Takes whole lines.
-    pub fn add(&mut self, lines: &[u8]) {
-        self.text_bytes += lines.len();
-        for line in lines.split_str("\n") {
-            let mut bytes = 0;
-            for (before, &byte) in line.iter().enumerate() {
-                bytes = bytes << 8 | u64::from(byte);
-                if before + 1 >= FOLDED.into() {
-                    self.insert(Gram::folded(bytes));
-                }
-                if let Some(gram) = Gram::written(bytes).filter(|_| before + 1 >= WRITTEN.into()) {
-                    self.insert(gram);
-                }
-            }
-        }
-    }
-
-    #[inline]
-    fn insert(&mut self, gram: Gram) {
-        let (word, bit) = (&mut self.seen[gram.0 as usize / 64], 1 << (gram.0 % 64));
-        if *word & bit == 0 {
-            *word |= bit;
-            self.grams.push(gram);
-        }
-    }
-
-    pub fn finish(mut self, content: Content) -> Filter {
-        let mut words = vec![0; words_for(self.grams.len(), self.text_bytes)];
-        for gram in self.grams.drain(..) {
-            let row = gram.row(64 * words.len());
-            words[row / 64] |= 1 << (row % 64);
-            self.seen[gram.0 as usize / 64] = 0;
-        }
-        self.grams.shrink_to(SPARE_GRAMS);
-        SPARE.set(Some(Self { text_bytes: 0, ..self }));
-        Filter { content, words }
-    }
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -13,10 +14,16 @@ use super::filter::Filter;
 use super::node::{DirNode, Slot, is_worth_indexing};
 use super::proof::Trust;
 use super::roots::CachedRoot;
+use super::saved;
 use super::screen::Screening;
 use super::session::Session;
 use crate::sandbox::{Listing, Opener, Root};
 
+/// How long new filters may wait to be saved while there are more to make.
+const SAVE_INTERVAL: Duration = Duration::from_secs(2);
+
+/// One finished job of each root that has filters to save, with the time of its first.
+static UNSAVED: Mutex<Vec<(IndexJob, Instant)>> = Mutex::new(Vec::new());
 static QUEUE: Mutex<VecDeque<IndexJob>> = Mutex::new(VecDeque::new());
 
 /// One directory whose queued files are to get filters. It keeps no evicted root alive.
@@ -39,8 +46,30 @@ pub fn push(session: &Session, path: &[u8], node: &Arc<DirNode>) {
 }
 
 impl IndexJob {
-    pub fn any_waiting() -> bool {
-        !QUEUE.lock().is_empty()
+    pub fn waiting() -> usize {
+        QUEUE.lock().len()
+    }
+
+    /// Saves the filters that have waited long enough or, with `all`, every one.
+    pub fn save_progress(all: bool) {
+        let due: Vec<_> = UNSAVED.lock().extract_if(.., |(_, since)| all || since.elapsed() > SAVE_INTERVAL).collect();
+        for (job, _) in due {
+            if let Some((root, persist)) = job.root.upgrade().zip(job.cache.persist) {
+                _ = saved::save(&root, &job.on_disk.deny, persist);
+            }
+        }
+    }
+
+    fn note_unsaved(self) {
+        let is_alike = |(other, _): &(Self, _)| {
+            other.root.ptr_eq(&self.root)
+                && other.cache.persist == self.cache.persist
+                && other.on_disk.deny.fingerprint() == self.on_disk.deny.fingerprint()
+        };
+        let mut unsaved = UNSAVED.lock();
+        if self.cache.persist.is_some() && !unsaved.iter().any(is_alike) {
+            unsaved.push((self, Instant::now()));
+        }
     }
 
     pub fn next() -> Option<Self> {
@@ -65,6 +94,7 @@ impl IndexJob {
                 dir.keep(&root, settled_before, file, stamp, &filter);
             }
         }
+        self.note_unsaved();
     }
 }
 

@@ -4,16 +4,19 @@
 //! `CachedDir` to open each file, and is told if there is no need. Either way the cache answers only for what it can
 //! prove unchanged. docs/cache.md has the promise, and docs/architecture.md the structures and the order of locks.
 
+mod block;
 mod budget;
 mod dir;
 mod file;
 mod filter;
+mod filter_builder;
 mod gram_query;
 mod index_queue;
 mod memo;
 mod node;
 mod proof;
 mod roots;
+mod saved;
 mod screen;
 mod session;
 mod store;
@@ -22,6 +25,7 @@ mod tests;
 mod verdicts;
 mod watch;
 
+use std::path::Path;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
@@ -30,10 +34,12 @@ use crate::platform::{self, Stat};
 use crate::sandbox::Sandbox;
 pub use dir::{CachedDir, DirRef};
 pub use file::{FileRef, Opened};
-pub use filter::{Content, Filter, FilterBuilder};
+pub use filter::{Content, Filter};
+pub use filter_builder::FilterBuilder;
 pub use index_queue::IndexJob;
 pub use memo::Memo;
 use roots::{CachedRoot, Key};
+pub use saved::Persist;
 pub use screen::Screening;
 pub use session::{Purpose, Session};
 pub use verdicts::{Verdict, Verdicts};
@@ -56,6 +62,7 @@ pub enum Mode {
 #[derive(Clone, Copy)]
 pub struct Cache {
     mode: Mode,
+    persist: Option<&'static Persist>,
     /// Tests replace it, so that they need not wait for files to settle.
     pub clock: fn() -> SystemTime,
 }
@@ -69,13 +76,26 @@ pub struct Info {
 
 impl Cache {
     pub fn new(mode: Mode) -> Self {
-        Self { mode, clock: SystemTime::now }
+        Self { mode, persist: None, clock: SystemTime::now }
     }
 
-    /// `None` if the call is to read everything. So is the first search of a root, which may well be the only one.
+    /// The same, kept on disk for the workspace of `root`.
+    pub fn persisted(self, persist: Option<&Persist>, root: &Path) -> Self {
+        Self { persist: persist.filter(|_| self.mode != Mode::Off).and_then(|persist| persist.for_root(root)), ..self }
+    }
+
+    /// Writes what is not yet saved. A failure only costs a later process time.
+    pub fn save(self, sandbox: &Sandbox) {
+        if let Some((persist, root)) = self.persist.zip(self.key(sandbox).and_then(|key| roots::find(&key))) {
+            _ = saved::save(&root, &sandbox.root.deny, persist);
+        }
+    }
+
+    /// `None` if the call is to read everything. So is the first search of a root that is not saved, which may
+    /// well be the only one.
     pub fn begin(self, sandbox: &Sandbox, purpose: Purpose) -> Option<Session> {
         let (root, is_new) = roots::touch(self.key(sandbox)?);
-        (!is_new || matches!(purpose, Purpose::Index)).then(|| {
+        (!is_new || self.persist.is_some() || matches!(purpose, Purpose::Index)).then(|| {
             let ticks = self.catch_up(sandbox, Some(&root));
             Session::new(self, root, sandbox, ticks, purpose)
         })

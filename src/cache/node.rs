@@ -9,6 +9,7 @@ use super::budget::{self, Charge};
 use super::filter::Filter;
 use super::proof::Proof;
 use super::roots::CachedRoot;
+use super::saved::SegmentId;
 use super::store::{self, StoredFilter};
 use super::verdicts::Verdicts;
 use super::watch::Watch;
@@ -39,6 +40,10 @@ pub struct DirState {
     pub memos: SmallVec<[VerdictMemo; 1]>,
     /// The index queue holds this directory.
     pub is_queued: bool,
+    /// The number of the last set of saved segments that was looked in for it.
+    pub restored: usize,
+    /// Where its listing is saved with this proof, if it is.
+    pub listing_segment: Option<SegmentId>,
     charge: Charge,
 }
 
@@ -119,7 +124,7 @@ impl DirState {
             self.memos.clear();
             (self.listing, self.charge) = (Arc::new(listing.compact()), charge);
         }
-        self.proof = proof;
+        (self.proof, self.listing_segment) = (proof, None);
         Ok(Arc::clone(&self.listing))
     }
 

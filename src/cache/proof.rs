@@ -21,6 +21,17 @@ pub struct Trust {
     pub tick: u64,
 }
 
+impl Proof {
+    /// One that no call has compared yet.
+    pub fn unchecked(stamp: Stat) -> Self {
+        Self { stamp: Box::new(stamp), checked: AtomicU64::new(0) }
+    }
+
+    pub fn stamp(&self) -> &Stat {
+        &self.stamp
+    }
+}
+
 impl Trust {
     pub const UNWATCHED: Self = Self { quiet_since: u64::MAX, tick: 0 };
 
@@ -46,7 +57,7 @@ impl Trust {
 
     /// `None` if the stamp is too fresh to prove anything.
     pub fn prove(self, stamp: Stat, settled_before: i64) -> Option<Proof> {
-        let proof = Proof { stamp: Box::new(stamp), checked: AtomicU64::new(0) };
+        let proof = Proof::unchecked(stamp);
         (stamp.changed < settled_before && self.confirms(&proof, &stamp)).then_some(proof)
     }
 }

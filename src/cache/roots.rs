@@ -1,12 +1,13 @@
 //! The cached roots of the process. They outlive workspaces, so that a workspace per call still gains.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
 use super::node::{DirNode, Slot};
+use super::saved::SavedState;
 use super::store::FilterStore;
 use crate::sandbox::{Deny, subdirectory};
 
@@ -28,6 +29,7 @@ pub struct CachedRoot {
     key: Key,
     pub top: Arc<DirNode>,
     pub store: FilterStore,
+    pub saved: SavedState,
     is_out_of_watches: AtomicBool,
 }
 
@@ -43,6 +45,7 @@ pub fn touch(key: Key) -> (Arc<CachedRoot>, bool) {
             key,
             top: Arc::default(),
             store: FilterStore::default(),
+            saved: SavedState::default(),
             is_out_of_watches: false.into(),
         })
     });
@@ -72,6 +75,10 @@ fn comes_later(roots: &[Arc<CachedRoot>], root: &CachedRoot) -> bool {
 }
 
 impl CachedRoot {
+    pub fn path(&self) -> &Path {
+        &self.key.path
+    }
+
     pub fn may_watch(&self) -> bool {
         !self.is_out_of_watches.load(Relaxed)
     }

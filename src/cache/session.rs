@@ -11,6 +11,7 @@ use super::gram_query::GramQuery;
 use super::node::{DirNode, DirState};
 use super::proof::{Proof, Trust};
 use super::roots::CachedRoot;
+use super::saved::Loaded;
 use super::screen::Screener;
 use super::watch::{CallTicks, Watch};
 use crate::control::Control;
@@ -40,6 +41,9 @@ pub struct Session {
     /// Absent unless directories are watched.
     ticks: Option<CallTicks>,
     opens_files: bool,
+    /// Absent unless the workspace keeps its cache on disk.
+    saved: Option<Arc<Loaded>>,
+    pub(super) only_queues: bool,
 }
 
 impl Session {
@@ -50,6 +54,8 @@ impl Session {
         ticks: Option<CallTicks>,
         purpose: Purpose,
     ) -> Self {
+        // Saved blocks must be in the store before a screener counts them.
+        let saved = cache.persist.map(|persist| Loaded::of(&root, persist));
         let screener = match purpose {
             Purpose::List | Purpose::ReadAll => None,
             Purpose::Match { pattern, skips_binary, decodes_utf16 } => {
@@ -58,7 +64,22 @@ impl Session {
             Purpose::Index => Some(Screener::new(GramQuery::IMPOSSIBLE, true, true, &root.store)),
         };
         let (on_disk, settled_before) = (Arc::clone(&sandbox.root), cache.settled_before());
-        Self { cache, root, on_disk, settled_before, screener, ticks, opens_files: !matches!(purpose, Purpose::List) }
+        Self {
+            cache,
+            root,
+            on_disk,
+            settled_before,
+            screener,
+            ticks,
+            saved,
+            only_queues: false,
+            opens_files: !matches!(purpose, Purpose::List),
+        }
+    }
+
+    /// Makes the call open no file, and find nothing. It only queues for a filter each file that it would have read.
+    pub fn only_queue(&mut self) {
+        self.only_queues = true;
     }
 
     pub fn top(&self) -> DirRef {
@@ -73,6 +94,9 @@ impl Session {
         opener: &mut Opener,
         control: &Control,
     ) -> Result<(Arc<Listing>, Option<CachedDir>), Halt> {
+        if let Some(saved) = &self.saved {
+            saved.restore(&self.root, &node, path);
+        }
         let mut trust = Trust::UNWATCHED;
         if let Some(ticks) = self.ticks.filter(|_| may_watch) {
             let state = node.read();

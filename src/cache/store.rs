@@ -1,24 +1,25 @@
-//! Stores filters of one size side by side, so that one read of memory tests a gram against up to 64 files.
+//! The blocks of one root's filters, and which of their columns are free.
 //!
 //! A warm search is bound by the wait for memory, and filters stored one by one would cost a wait for every file.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
 
-use parking_lot::{Mutex, RwLock};
+use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 
+use super::block::{BLOCK_BITS, Layout, MAX_WIDTH};
 use super::budget::Charge;
 use super::filter::{Content, Filter};
 use super::gram_query::GramQuery;
 use super::node::RECORD_BYTES;
+use super::saved::{SavedBlock, SegmentId};
 
-/// Larger filters get narrower blocks, so that a block which is nearly empty wastes little.
-const BLOCK_BITS: usize = 64 * 1024 * 8;
-const MAX_WIDTH: usize = 64;
-
-/// The blocks of one root.
 #[derive(Default)]
-pub struct FilterStore(Arc<Mutex<BlockTable>>);
+pub struct FilterStore {
+    table: Arc<Mutex<BlockTable>>,
+    /// Read-locked while a column is filled.
+    filling: RwLock<()>,
+}
 
 #[derive(Default)]
 struct BlockTable {
@@ -31,30 +32,39 @@ struct BlockTable {
     stored: u64,
 }
 
-/// A filter is a column, and a gram's bits in all of them are a row.
-struct FilterBlock {
-    height: usize,
-    rows: RwLock<Box<[u64]>>,
-    table: Arc<Mutex<BlockTable>>,
-    charge: Charge,
+pub struct FilterBlock {
+    pub layout: Layout,
+    rows: Rows,
+}
+
+enum Rows {
+    InMemory {
+        /// With a bit for each column that has ever been filled.
+        words: RwLock<(Box<[u64]>, u64)>,
+        table: Arc<Mutex<BlockTable>>,
+        _charge: Charge,
+    },
+    /// It never changes, and keeps its number for as long as the root is cached.
+    Saved(SavedBlock),
 }
 
 /// A filter in its block. Its column is its own, and does not change, until it is dropped.
 pub struct StoredFilter {
-    block: Arc<FilterBlock>,
+    pub block: Arc<FilterBlock>,
     /// How many filters were stored before it.
     pub age: u64,
     pub number: u32,
+    /// Where it is saved, if it is.
+    pub segment: Option<SegmentId>,
     pub column: u8,
     pub content: Content,
 }
 
-fn width(height: usize) -> usize {
-    1 << (BLOCK_BITS / height.max(1)).clamp(1, MAX_WIDTH).ilog2()
-}
-
-fn all_columns(height: usize) -> u64 {
-    u64::MAX >> (MAX_WIDTH - width(height))
+/// A saved block that has a place in a store.
+pub struct AdoptedBlock {
+    block: Arc<FilterBlock>,
+    age: u64,
+    number: u32,
 }
 
 /// The most that storing a filter of up to this height can cost.
@@ -65,38 +75,45 @@ pub fn most_bytes(height: usize) -> usize {
 impl FilterStore {
     /// How many blocks there can be, and how many filters have been stored.
     pub fn extent(&self) -> (usize, u64) {
-        let table = self.0.lock();
+        let table = self.table.lock();
         (table.blocks.len(), table.stored)
     }
 
     /// The memory of the columns that are free.
     pub fn spare_bytes(&self) -> usize {
-        let table = self.0.lock();
+        let table = self.table.lock();
         let free = |&(height, number): &(usize, usize)| table.blocks[number].1.count_ones() as usize * bytes(height);
         table.with_room.iter().map(free).sum()
     }
 
+    /// While this is held, no column changes, even if its filter is dropped.
+    pub fn freeze(&self) -> RwLockWriteGuard<'_, ()> {
+        self.filling.write()
+    }
+
     /// `charge` is asked for the memory of a new block.
     pub fn store(&self, filter: &Filter, charge: impl FnOnce(usize) -> Option<Charge>) -> Option<StoredFilter> {
-        let height = filter.height();
-        let reserved = self.0.lock().reserve(height, filter.content);
+        let layout = Layout { height: filter.height() };
+        let _filling = self.filling.read();
+        let reserved = self.table.lock().reserve(layout.height, filter.content);
         let mut stored = reserved.or_else(|| {
-            let charge = charge(width(height) * bytes(height))?;
-            let rows = RwLock::new(vec![0; (height * width(height)).div_ceil(64)].into());
-            let block = Arc::new(FilterBlock { height, rows, table: Arc::clone(&self.0), charge });
-            let mut table = self.0.lock();
-            let number = table.unused_numbers.pop().unwrap_or(table.blocks.len());
-            let count = table.blocks.len().max(number + 1);
-            table.blocks.resize(count, (Weak::new(), 0));
-            table.blocks[number] = (Arc::downgrade(&block), all_columns(height));
+            let charge = charge(layout.width() * bytes(layout.height))?;
+            let words = RwLock::new((vec![0; layout.words()].into(), 0));
+            let rows = Rows::InMemory { words, table: Arc::clone(&self.table), _charge: charge };
+            let block = Arc::new(FilterBlock { layout, rows });
+            let mut table = self.table.lock();
+            let number = table.add(&block, layout.all_columns());
             table.take_column(number, filter.content)
         })?;
         stored.fill(filter);
-        let mut table = self.0.lock();
-        stored.age = table.stored;
-        table.stored += 1;
-        drop(table);
+        stored.age = self.table.lock().next_age();
         Some(stored)
+    }
+
+    pub fn adopt(&self, layout: Layout, saved: SavedBlock) -> Option<AdoptedBlock> {
+        let block = Arc::new(FilterBlock { layout, rows: Rows::Saved(saved) });
+        let mut table = self.table.lock();
+        Some(AdoptedBlock { number: table.add(&block, 0).try_into().ok()?, age: table.next_age(), block })
     }
 }
 
@@ -106,6 +123,18 @@ fn bytes(height: usize) -> usize {
 }
 
 impl BlockTable {
+    fn add(&mut self, block: &Arc<FilterBlock>, free: u64) -> usize {
+        let number = self.unused_numbers.pop().unwrap_or(self.blocks.len());
+        self.blocks.resize(self.blocks.len().max(number + 1), (Weak::new(), 0));
+        self.blocks[number] = (Arc::downgrade(block), free);
+        number
+    }
+
+    fn next_age(&mut self) -> u64 {
+        self.stored += 1;
+        self.stored - 1
+    }
+
     fn reserve(&mut self, height: usize, content: Content) -> Option<StoredFilter> {
         let &(_, number) = self.with_room.range((height, 0)..(height + 1, 0)).next()?;
         self.take_column(number, content)
@@ -115,51 +144,86 @@ impl BlockTable {
         let (block, free) = &self.blocks[number];
         let (block, column) = (block.upgrade()?, u8::try_from(free.trailing_zeros()).ok()?);
         let short_number = u32::try_from(number).ok()?;
-        self.set_free(number, block.height, free & !(1 << column));
-        Some(StoredFilter { block, age: u64::MAX, number: short_number, column, content })
+        self.set_free(number, block.layout, free & !(1 << column));
+        Some(StoredFilter { block, age: u64::MAX, number: short_number, segment: None, column, content })
     }
 
-    fn set_free(&mut self, number: usize, height: usize, free: u64) {
+    fn set_free(&mut self, number: usize, layout: Layout, free: u64) {
         self.blocks[number].1 = free;
-        let is_empty = free == all_columns(height);
+        let is_empty = free == layout.all_columns();
         if is_empty {
             self.unused_numbers.push(number);
         }
         if is_empty || free == 0 {
-            self.with_room.remove(&(height, number));
+            self.with_room.remove(&(layout.height, number));
         } else {
-            self.with_room.insert((height, number));
+            self.with_room.insert((layout.height, number));
         }
+    }
+}
+
+impl FilterBlock {
+    /// `None` if the block is saved and turns out to be damaged.
+    pub fn with_words<T>(&self, read: impl FnOnce(&[u64]) -> T) -> Option<T> {
+        match &self.rows {
+            Rows::InMemory { words, .. } => Some(read(&words.read().0)),
+            Rows::Saved(saved) => saved.with_words(self.layout.words(), read),
+        }
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        matches!(&self.rows, Rows::Saved(saved) if saved.is_damaged())
+    }
+}
+
+impl AdoptedBlock {
+    pub fn filter(&self, segment: SegmentId, column: u8, content: Content) -> Option<StoredFilter> {
+        let Self { block, age, number } = self;
+        let filter = || StoredFilter {
+            block: Arc::clone(block),
+            age: *age,
+            number: *number,
+            segment: Some(segment),
+            column,
+            content,
+        };
+        (usize::from(column) < block.layout.width()).then(filter)
     }
 }
 
 impl StoredFilter {
     fn fill(&self, filter: &Filter) {
-        let (width, column) = (width(self.block.height), usize::from(self.column));
-        let mut rows = self.block.rows.write();
-        let in_each_row = (u64::MAX / all_columns(self.block.height)) << column;
-        rows.iter_mut().for_each(|word| *word &= !in_each_row);
-        filter.rows().map(|row| row * width + column).for_each(|bit| rows[bit / 64] |= 1 << (bit % 64));
+        let (layout, Rows::InMemory { words, .. }) = (self.block.layout, &self.block.rows) else { return };
+        let (words, used) = &mut *words.write();
+        if *used >> self.column & 1 == 1 {
+            let others = !layout.in_each_row(1 << self.column);
+            words.iter_mut().for_each(|word| *word &= others);
+        }
+        *used |= 1 << self.column;
+        layout.fill(words, self.column, filter);
     }
 
     /// A bit for each column of its block, set if the filter there passes.
     #[inline(never)]
     pub fn test_block(&self, query: &GramQuery) -> u64 {
-        let (height, rows) = (self.block.height, self.block.rows.read());
-        let width = width(height);
-        let row = |bit: usize| rows.get(bit / 64).map_or(0, |word| word >> (bit % 64));
-        query.narrow(all_columns(height), &|gram| row(gram.row(height) * width))
+        let layout = self.block.layout;
+        self.block.with_words(|words| layout.test(words, query)).unwrap_or(layout.all_columns())
     }
 
     pub fn bytes(&self) -> usize {
-        self.block.charge.bytes() / width(self.block.height)
+        match &self.block.rows {
+            Rows::Saved(saved) if !saved.is_in_memory() => RECORD_BYTES,
+            _ => bytes(self.block.layout.height),
+        }
     }
 }
 
 impl Drop for StoredFilter {
     fn drop(&mut self) {
-        let (mut table, number) = (self.block.table.lock(), self.number as usize);
-        let free = table.blocks[number].1 | 1 << self.column;
-        table.set_free(number, self.block.height, free);
+        if let Rows::InMemory { table, .. } = &self.block.rows {
+            let (mut table, number) = (table.lock(), self.number as usize);
+            let free = table.blocks[number].1 | 1 << self.column;
+            table.set_free(number, self.block.layout, free);
+        }
     }
 }

@@ -1,17 +1,20 @@
-//! Makes filters on a thread of its own, only while no call is under way. The thread ends when the queue is empty.
+//! Makes filters on a few threads of low priority, only while no call is under way. They end when the queue is empty.
 
 use parking_lot::{Condvar, Mutex};
 
 use crate::cache::IndexJob;
 use crate::control::Control;
 use crate::search::build_filter;
+use crate::{platform, pool};
+
+const MAX_THREADS: usize = 4;
 
 struct State {
     calls: usize,
-    has_thread: bool,
+    threads: usize,
 }
 
-static STATE: Mutex<State> = Mutex::new(State { calls: 0, has_thread: false });
+static STATE: Mutex<State> = Mutex::new(State { calls: 0, threads: 0 });
 static CALLS_ENDED: Condvar = Condvar::new();
 
 /// Holds background work off for as long as it lives.
@@ -28,10 +31,13 @@ impl Drop for Foreground {
     fn drop(&mut self) {
         let mut state = STATE.lock();
         state.calls -= 1;
-        if state.calls == 0 && !state.has_thread && IndexJob::any_waiting() {
-            state.has_thread = std::thread::Builder::new().name("globgrep-cache".to_owned()).spawn(work).is_ok();
-        } else if state.calls == 0 {
-            CALLS_ENDED.notify_one();
+        if state.calls == 0 {
+            CALLS_ENDED.notify_all();
+            let wanted = IndexJob::waiting().min(*pool::THREADS).min(MAX_THREADS);
+            let start = || std::thread::Builder::new().name("globgrep-cache".to_owned()).spawn(work).is_ok();
+            while state.threads < wanted && start() {
+                state.threads += 1;
+            }
         }
     }
 }
@@ -41,17 +47,21 @@ fn give_way() {
 }
 
 fn work() {
+    platform::lower_priority();
     loop {
         give_way();
-        if let Some(job) = IndexJob::next() {
-            let build = |file, size| build_filter(file, size, &Control::default(), give_way);
-            // A panic costs these filters, and no answer.
-            _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| job.run(build, give_way)));
-            continue;
-        }
+        let job = IndexJob::next();
+        let is_idle = job.is_none();
+        // A panic costs these filters, and no answer.
+        _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            if let Some(job) = job {
+                job.run(|file, size| build_filter(file, size, &Control::default(), give_way), give_way);
+            }
+            IndexJob::save_progress(is_idle);
+        }));
         let mut state = STATE.lock();
-        state.has_thread = IndexJob::any_waiting();
-        if !state.has_thread {
+        if is_idle && IndexJob::waiting() == 0 {
+            state.threads -= 1;
             return;
         }
     }

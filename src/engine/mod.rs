@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::cache::{Cache, Info, Mode};
+use crate::cache::{Cache, Info, Mode, Persist};
 use crate::control::Control;
 use crate::error::{Code, Error, Result, catching};
 use crate::git::Environment;
@@ -18,6 +18,11 @@ use crate::query::{Goal, Operation, Query, Request};
 use crate::sandbox::Root;
 use crate::search::{self, Answer, Context, Prepared, Search, Setup};
 use background::Foreground;
+
+/// Reading fewer files than this takes a few milliseconds, and waiting for a second search loses nothing.
+const LARGE_ROOT_FILES: usize = 1000;
+/// What is not queued by then is left to the searches that read it.
+const QUEUEING_MS: f64 = 5000.0;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -30,6 +35,7 @@ pub struct Settings {
     pub global_excludes: bool,
     pub environment: Environment,
     pub cache: Mode,
+    pub persist: Option<Persist>,
 }
 
 pub struct Engine {
@@ -45,7 +51,7 @@ impl Engine {
             git: settings.git,
             global_excludes: settings.global_excludes,
             environment: settings.environment.clone(),
-            cache: Cache::new(settings.cache),
+            cache: Cache::new(settings.cache).persisted(settings.persist.as_ref(), &root.real),
         };
         Ok(Self { root, setup: Arc::new(setup) })
     }
@@ -55,10 +61,10 @@ impl Engine {
     }
 
     /// Searches on the calling thread.
-    pub fn search(&self, request: &Request, control: Arc<Control>) -> Result<Answer> {
+    pub fn search(self: &Arc<Self>, request: &Request, control: Arc<Control>) -> Result<Answer> {
         let _foreground = Foreground::begin();
         let search = Search::new(Arc::clone(&control));
-        catching(|| search.run_here(self.prepare(request, control)))
+        catching(|| Arc::clone(&search).run_here(self.prepare_for(&search, request, control)))
     }
 
     /// Searches on the pool, where the patterns are compiled too.
@@ -70,9 +76,37 @@ impl Engine {
         let (engine, started) = (Arc::clone(self), Arc::clone(&search));
         pool::admit(move |admission| {
             let held = Box::new((admission, Foreground::begin()));
-            started.run_on_pool(catching(|| engine.prepare(&request, control)), held);
+            let prepared = catching(|| engine.prepare_for(&started, &request, control));
+            started.run_on_pool(prepared, held);
         });
         Ok(search)
+    }
+
+    /// The first search of a root leaves the cache alone, so that it costs no more than it would without one. If the root
+    /// turns out to be large, the files are queued for filters straight afterwards, in time for the calls that follow.
+    fn prepare_for(self: &Arc<Self>, search: &Search, request: &Request, control: Arc<Control>) -> Result<Prepared> {
+        let prepared = self.prepare(request, control)?;
+        if self.setup.cache.remembers() && matches!(&prepared, Prepared::Search(context) if context.cache.is_none()) {
+            let (engine, request) = (Arc::clone(self), request.clone());
+            search.on_finish(move |files| {
+                if files >= LARGE_ROOT_FILES {
+                    pool::admit(move |admission| {
+                        engine.queue_files(&request, Box::new((admission, Foreground::begin())));
+                    });
+                }
+            });
+        }
+        Ok(prepared)
+    }
+
+    fn queue_files(&self, request: &Request, held: Box<dyn Send>) {
+        let control = Arc::new(Control::new(QUEUEING_MS));
+        if let Ok(Prepared::Search(mut context)) = catching(|| self.prepare(request, Arc::clone(&control)))
+            && let Some(session) = &mut context.cache
+        {
+            session.only_queue();
+            Search::new(control).run_on_pool(Ok(Prepared::Search(context)), held);
+        }
     }
 
     fn prepare(&self, request: &Request, control: Arc<Control>) -> Result<Prepared> {
@@ -80,6 +114,10 @@ impl Engine {
             return Ok(Prepared::Ended);
         };
         let Some(sandbox) = self.root.open()? else { return Ok(Prepared::Answered(Answer::unreadable_root())) };
+        if request.goal == Goal::Save {
+            self.setup.cache.save(&sandbox);
+            return Ok(Prepared::Answered(Answer { is_last: true, ..Answer::default() }));
+        }
         if request.goal == Goal::Check {
             return search::check_paths(&sandbox, &request.path).map(Prepared::Answered);
         }

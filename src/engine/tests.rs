@@ -16,6 +16,7 @@ fn a_file_is_cached_only_once_its_change_time_is_two_seconds_old() {
         Engine::new(&Settings { root: tree.root().into(), cache: Mode::Stat, ..Settings::default() }).unwrap();
     Arc::get_mut(&mut engine.setup).unwrap().cache.clock =
         || SystemTime::UNIX_EPOCH + Duration::from_nanos(NOW.load(Relaxed));
+    let engine = Arc::new(engine);
     let files_cached_at = |now| {
         NOW.store(now, Relaxed);
         engine.search(&Request { goal: Goal::Warm, ..Request::default() }, Arc::default()).unwrap();

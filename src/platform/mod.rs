@@ -15,7 +15,12 @@ pub use windows::{Dir, handle_limit, has_vanished, is_out_of_handles, keeps_stam
 mod notifier;
 pub use notifier::Notifier;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub mod private;
+mod thread;
+pub use thread::{ThreadUsage, lower_priority};
+
+/// The order is part of the saved cache's format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Kind {
     File,
     Dir,

@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
+use crate::platform;
 pub use admission::admit;
 use queue::Queue;
 pub use supervisor::supervise;
@@ -23,12 +24,28 @@ const MAX_THREADS: usize = 1024;
 /// Enough for a regex of the deepest nesting allowed.
 const STACK_BYTES: usize = 8 << 20;
 
-/// How many threads work on one search.
-pub static THREADS: LazyLock<usize> = LazyLock::new(|| {
-    let chosen = std::env::var("GLOBGREP_THREADS").ok().and_then(|text| text.parse().ok()).filter(|&count| count > 0);
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(DEFAULT_MAX_THREADS);
-    chosen.unwrap_or_else(cores).min(MAX_CHOSEN_THREADS)
+/// For one search, while its reads wait for the disk.
+const MAX_WAITING_THREADS: usize = 32;
+
+static CHOSEN_THREADS: LazyLock<Option<usize>> = LazyLock::new(|| {
+    let chosen = std::env::var("GLOBGREP_THREADS").ok().and_then(|text| text.parse().ok());
+    chosen.filter(|&count| count > 0).map(|count: usize| count.min(MAX_CHOSEN_THREADS))
 });
+
+/// How many threads work on one search, unless they wait for the disk.
+pub static THREADS: LazyLock<usize> = LazyLock::new(|| {
+    CHOSEN_THREADS
+        .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from).min(DEFAULT_MAX_THREADS))
+});
+
+/// How many threads a search may have after a turn in which one was waiting for the disk, or was not.
+pub fn workers_after(workers: usize, was_waiting: bool) -> usize {
+    // Each holds a few handles.
+    static MOST: LazyLock<usize> = LazyLock::new(|| {
+        CHOSEN_THREADS.unwrap_or((platform::handle_limit() / 32).clamp(*THREADS, MAX_WAITING_THREADS))
+    });
+    if was_waiting { workers + 1 } else { workers - 1 }.clamp(*THREADS, *MOST)
+}
 
 type Job = Box<dyn FnOnce() + Send>;
 
@@ -45,13 +62,18 @@ static WORK_ARRIVED: Condvar = Condvar::new();
 
 /// False if the system gives us no thread at all.
 pub fn has_thread() -> bool {
-    POOL.lock().ensure_thread()
+    POOL.lock().ensure_thread(*THREADS)
 }
 
 /// `served` is the time that the job's call has had so far. The job is dropped if there is no thread.
 pub fn spawn(served: Duration, job: impl FnOnce() + Send + 'static) {
+    spawn_among(*THREADS, served, job);
+}
+
+/// The same, in a pool that may grow to `threads`.
+pub fn spawn_among(threads: usize, served: Duration, job: impl FnOnce() + Send + 'static) {
     let mut pool = POOL.lock();
-    if pool.ensure_thread() {
+    if pool.ensure_thread(threads) {
         pool.jobs.push(served, Box::new(job));
         WORK_ARRIVED.notify_one();
     }
@@ -75,8 +97,8 @@ fn relieve_stall() {
 
 impl Pool {
     /// Starts another thread if one more job would find none free.
-    fn ensure_thread(&mut self) -> bool {
-        if self.idle <= self.jobs.len() && self.threads < *THREADS {
+    fn ensure_thread(&mut self, most: usize) -> bool {
+        if self.idle <= self.jobs.len() && self.threads < most {
             self.add_thread();
         }
         self.threads > 0
@@ -92,7 +114,7 @@ impl Pool {
 
 fn work() {
     let mut pool = POOL.lock();
-    // A thread that was added for a stall ends once enough others are free.
+    // A thread that was added for a stall or a slow disk ends once enough others are free.
     while pool.idle <= *THREADS || pool.jobs.len() > 0 {
         let Some(job) = pool.jobs.pop() else {
             WORK_ARRIVED.wait(&mut pool);

@@ -74,7 +74,7 @@ impl Operation {
         let max_line_length = request.max_line_length.unwrap_or(usize::MAX);
         let report = match request.goal {
             Goal::Paths | Goal::Find | Goal::Check => return Ok(Some(Self::List)),
-            Goal::Warm => return Ok(Some(Self::Index)),
+            Goal::Warm | Goal::Save => return Ok(Some(Self::Index)),
             Goal::Matches if request.course => Report::Lines,
             Goal::Matches => Report::Matches(Shape {
                 before: request.before,

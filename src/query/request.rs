@@ -23,6 +23,8 @@ pub enum Goal {
     Find,
     /// None: the call fills the cache.
     Warm,
+    /// None: the call writes the cache to disk.
+    Save,
     /// Each `path`, with a final slash if it is a directory. Nothing is walked.
     Check,
 }
@@ -45,7 +47,7 @@ pub enum EntryKinds {
 }
 
 /// `None` stands for no limit.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Request {
     pub goal: Goal,

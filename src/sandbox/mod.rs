@@ -6,6 +6,7 @@ mod deny;
 mod listing;
 mod opener;
 pub mod outside;
+mod private;
 mod resolve;
 mod root;
 mod suggest;
@@ -15,6 +16,7 @@ mod tests;
 pub use deny::Deny;
 pub use listing::Listing;
 pub use opener::Opener;
+pub use private::PrivateDir;
 pub use resolve::{Target, Unreachable};
 pub use root::Root;
 

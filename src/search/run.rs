@@ -18,6 +18,7 @@ use super::sort::Ranked;
 use super::task::Task;
 use crate::control::Control;
 use crate::error::{Error, Result, catching};
+use crate::platform::ThreadUsage;
 use crate::pool;
 use crate::sandbox::Opener;
 
@@ -59,6 +60,8 @@ struct State {
     running: usize,
     /// Threads at work here or on their way.
     workers: usize,
+    /// How many there may be. It rises while they wait for the disk, so that more reads are in flight.
+    most_workers: usize,
     /// The time that pool threads have spent here.
     served: Duration,
     /// The caller's rights, which are given up when the search first parks, or finishes.
@@ -69,6 +72,8 @@ struct State {
     /// The pages that the reader has yet to ask for.
     ready: VecDeque<Result<Answer>>,
     reader: Option<Deliver>,
+    /// Gets the number of files that were searched.
+    on_finish: Option<Box<dyn FnOnce(usize) + Send>>,
 }
 
 impl Search {
@@ -82,6 +87,7 @@ impl Search {
             failure: None,
             running: 0,
             workers: 1,
+            most_workers: *pool::THREADS,
             served: Duration::ZERO,
             held: None,
             parked_at: None,
@@ -89,6 +95,7 @@ impl Search {
             is_supervised: false,
             ready: VecDeque::new(),
             reader: None,
+            on_finish: None,
         };
         Arc::new(Self { control, state: Mutex::new(state), changed: Condvar::new(), started: Instant::now() })
     }
@@ -129,12 +136,16 @@ impl Search {
         {
             self.control.extend(parked_at.elapsed());
             state.workers += 1;
-            self.ask_for_turn(state.served);
+            self.ask_for_turn(state.served, state.most_workers);
         }
         if state.reader.is_some() && !std::mem::replace(&mut state.is_supervised, true) {
             let search = Arc::downgrade(self);
             pool::supervise(move || search.upgrade().is_some_and(|search| search.finish_if_over()));
         }
+    }
+
+    pub fn on_finish(&self, call: impl FnOnce(usize) + Send + 'static) {
+        self.state.lock().on_finish = Some(Box::new(call));
     }
 
     pub fn stop(&self) {
@@ -154,16 +165,16 @@ impl Search {
         state.is_supervised
     }
 
-    fn ask_for_turn(self: &Arc<Self>, served: Duration) {
+    fn ask_for_turn(self: &Arc<Self>, served: Duration, most_workers: usize) {
         let search = Arc::clone(self);
-        pool::spawn(served, move || search.take_turn());
+        pool::spawn_among(most_workers, served, move || search.take_turn());
     }
 
     /// One turn of a pool thread.
     fn take_turn(self: Arc<Self>) {
         let mut state = self.state.lock();
         if self.work(&mut state, true) {
-            return self.ask_for_turn(state.served);
+            return self.ask_for_turn(state.served, state.most_workers);
         }
         state.workers -= 1;
         if state.running > 0 || state.parked_at.is_some() {
@@ -182,15 +193,15 @@ impl Search {
         let Some(context) = state.context.clone() else { return false };
         let mut opener = Opener::new(&context.sandbox);
         let mut output = Output::default();
-        let mut turn_began = Instant::now();
+        let (mut turn_began, mut usage) = (Instant::now(), None);
         while state.ready.is_empty() && !self.control.is_over() {
             let is_past_offset = state.page.to_skip() == 0;
             let Some((ticket, task)) = state.order.take(is_past_offset) else { break };
             state.running += 1;
-            let (recruit, served) = (self.share_work(state), state.served);
+            let (recruit, served, most_workers) = (self.share_work(state), state.served, state.most_workers);
             let (result, turn_time) = MutexGuard::unlocked(state, || {
                 if recruit {
-                    self.ask_for_turn(served);
+                    self.ask_for_turn(served, most_workers);
                 }
                 let result = catching(|| {
                     task.run(&context, &mut opener, &mut output);
@@ -207,9 +218,17 @@ impl Search {
             if state.failure.is_some() || state.commit(&context) {
                 self.control.stop();
             }
-            if takes_turns && turn_time > TURN {
+            if turn_time > TURN {
+                let earlier = std::mem::replace(&mut usage, ThreadUsage::now());
+                if let Some((now, earlier)) = usage.zip(earlier) {
+                    state.most_workers = pool::workers_after(state.most_workers, now.was_waiting(earlier, turn_time));
+                }
                 (state.served, turn_began) = (state.served + turn_time, Instant::now());
-                if pool::is_contended() {
+                // One too many leaves, but never the last that is at work.
+                if takes_turns && state.workers > state.most_workers && state.running > 0 {
+                    break;
+                }
+                if takes_turns && pool::is_contended() {
                     self.changed.notify_one();
                     return true;
                 }
@@ -224,7 +243,7 @@ impl Search {
             return false;
         }
         self.changed.notify_one();
-        let recruit = state.workers < *pool::THREADS && self.started.elapsed() > SOLO;
+        let recruit = state.workers < state.most_workers && self.started.elapsed() > SOLO;
         state.workers += usize::from(recruit);
         recruit
     }
@@ -273,6 +292,9 @@ impl State {
 
     fn finish_with(&mut self, last: Result<Answer>) {
         (self.is_finished, self.context, self.held) = (true, None, None);
+        if let Some((call, answer)) = self.on_finish.take().zip(last.as_ref().ok()) {
+            call(answer.outcome.files_searched);
+        }
         self.ready.push_back(last);
         self.hand_over();
     }

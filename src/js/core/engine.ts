@@ -4,6 +4,7 @@ import { type Answer, Call, takePage } from './call.js'
 import { SearchError } from './error.js'
 import { native, type NativeEngine, translating } from './native.js'
 import { checkValue, text } from './options.js'
+import { persistOf } from './persist.js'
 import { encode, type Request, wellFormed } from './request.js'
 import type { WorkspaceOptions } from './types.js'
 
@@ -43,6 +44,7 @@ export class Engine {
       globalExcludes,
       environment: gitEnvironment(),
       cache,
+      persist: persistOf(options.persist),
     }
     this.#native = translating(() => new native.Engine(JSON.stringify(settings)))
     this.root = this.#native.root

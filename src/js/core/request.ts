@@ -7,7 +7,7 @@ import { checkOptions, checkValue, findRules, globRules, grepRules, nameOrPath, 
 import type { GlobOptions, GrepOptions, OneOrMany, Pattern } from './types.js'
 
 export interface Request extends Omit<GrepOptions, 'context'>, GlobOptions, Omit<Extras, 'goal'> {
-  goal: 'matches' | 'files' | 'counts' | 'survey' | 'paths' | 'find' | 'warm' | 'check'
+  goal: 'matches' | 'files' | 'counts' | 'survey' | 'paths' | 'find' | 'warm' | 'save' | 'check'
   patterns: OneOrMany
   /** The course's contract: files are read verbatim, and the result is plain text. */
   course?: boolean

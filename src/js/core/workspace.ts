@@ -91,10 +91,11 @@ export class Workspace {
     return this.#engine.search(findRequest(query, options), pathsResult)
   }
 
-  /** Fills the cache now, for the files that a default grep would search. It has no deadline. */
+  /** Fills the cache now, for the files that a default grep would search, and saves it if it is to persist. It has no deadline. */
   async warm(options?: { signal?: AbortSignal }): Promise<void> {
-    const request: Request = { goal: 'warm', patterns: [], includeHidden: true, timeoutMs: Infinity }
-    await this.#engine.search({ ...request, ...checkOptions(options, warmRules) }, () => {})
+    const request: Omit<Request, 'goal'> = { patterns: [], includeHidden: true, timeoutMs: Infinity }
+    const checked = checkOptions(options, warmRules)
+    for (const goal of ['warm', 'save'] as const) await this.#engine.search({ ...request, ...checked, goal }, () => {})
   }
 
   /** `mode` is the one in effect for this workspace, after any fallback. `files` counts those with a filter, however small. */
