@@ -18,7 +18,6 @@ mod git;
 mod glob;
 mod ignore;
 mod limits;
-#[allow(dead_code, reason = "nothing calls it yet")]
 mod outline;
 mod pattern;
 mod platform;
