@@ -5,6 +5,7 @@ export const HELP = `Usage:
   globgrep grep PATTERN [PATH...]   search file contents; the PATH - is standard input
   globgrep glob PATTERN [PATH]      list files
   globgrep mcp [ROOT]               serve both as tools over stdio
+  globgrep warm [ROOT]              index a tree, and save the cache for later processes
 
 grep:
   -e, --regexp PATTERN       a pattern; repeat it for alternatives
@@ -33,6 +34,12 @@ mcp:
   --deny RULE                hide these paths besides the usual secrets; gitignore syntax
   --answers KIND             plain (default), as ripgrep prints, or rich, with the code around matches
   --cache MODE               watch (default), stat or off
+  --persist[=DIRECTORY]      use and keep a saved cache
+
+warm:
+  --persist DIRECTORY        where to save; default GLOBGREP_CACHE_DIR, or else the user's cache directory
+
+Searches use the saved cache when GLOBGREP_CACHE_DIR is set.
 
 grep and glob exit with 0 after results, 1 after none, and 2 after an error or an incomplete search.`
 

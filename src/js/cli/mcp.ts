@@ -1,19 +1,23 @@
 import { realpathSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { PassThrough, type Readable } from 'node:stream'
+import { parseArgs } from 'node:util'
 import { McpServer } from '@modelcontextprotocol/server'
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio'
 import { agentTools, type AgentToolsOptions } from '../agent/index.js'
 import { secretFiles, type WorkspaceOptions } from '../index.js'
 import { parse, version } from './arguments.js'
 
+const ownFlags = {
+  deny: { type: 'string', multiple: true },
+  cache: { type: 'string' },
+  answers: { type: 'string' },
+} as const
+
 /** The open standard input keeps the process alive after this returns. */
 export function serve(args: string[]): number {
-  const parsed = parse(args, {
-    deny: { type: 'string', multiple: true },
-    cache: { type: 'string' },
-    answers: { type: 'string' },
-  })
+  const { persist, others } = takePersist(args)
+  const parsed = parse(others, ownFlags)
   if (!parsed) return 0
   const { deny = [], cache = 'watch', answers } = parsed.values
   const [root = '.', ...extra] = parsed.positionals
@@ -22,6 +26,7 @@ export function serve(args: string[]): number {
     deny: [...secretFiles, ...deny],
     cache: cache as WorkspaceOptions['cache'],
     answers: answers as AgentToolsOptions['answers'],
+    persist,
   })
   const instructions =
     `These tools search the directory ${JSON.stringify(realpathSync.native(resolve(root)))}, which is their root. ` +
@@ -40,6 +45,22 @@ export function serve(args: string[]): number {
   }
   serveStdio(makeServer, { transport: new StdioServerTransport(endlessInput()) })
   return 0
+}
+
+/** `--persist` may stand alone, so the word after it is its directory only if another word is there to be ROOT. */
+function takePersist(args: string[]): { persist: WorkspaceOptions['persist']; others: string[] } {
+  const { tokens } = parseArgs({ args, options: ownFlags, strict: false, tokens: true })
+  const words = tokens.filter((token) => token.kind === 'positional')
+  const taken = new Set<number>()
+  let persist: WorkspaceOptions['persist']
+  for (const token of tokens) {
+    if (token.kind !== 'option' || token.name !== 'persist') continue
+    const mayTakeWord = token.value === undefined && words.length > 1
+    const word = mayTakeWord ? words.find(({ index }) => index === token.index + 1) : undefined
+    persist = token.value ?? word?.value ?? true
+    taken.add(token.index).add((word ?? token).index)
+  }
+  return { persist, others: args.filter((_, index) => !taken.has(index)) }
 }
 
 /**

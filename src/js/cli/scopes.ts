@@ -24,8 +24,9 @@ export interface Plan {
   missing: Missing[]
 }
 
-// One search gains nothing from a cache, and a person can press Ctrl-C.
-const open = (root: string): Workspace => new Workspace(root, { cache: 'off', timeoutMs: Infinity })
+// One search gains nothing from a cache that was not saved, and a person can press Ctrl-C.
+const open = (root: string, cache: 'stat' | 'off' = process.env.GLOBGREP_CACHE_DIR ? 'stat' : 'off'): Workspace =>
+  new Workspace(root, { cache, timeoutMs: Infinity })
 
 function isInside(directory: string, path: string): boolean {
   const way = relative(directory, path)
@@ -96,5 +97,5 @@ function scopesOf(paths: string[], root: string | undefined): Scope[] {
 function ownRoot(path: string): Scope {
   if (statSync(path).isDirectory()) return { workspace: open(path), path: undefined, spell: under(path) }
   const real = realpathSync(path)
-  return { workspace: open(dirname(real)), path: [basename(real)], spell: () => path }
+  return { workspace: open(dirname(real), 'off'), path: [basename(real)], spell: () => path }
 }

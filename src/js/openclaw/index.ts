@@ -1,6 +1,6 @@
 // The OpenClaw plugin. `openclaw.plugin.json` is its manifest.
 
-import { SearchError } from '../index.js'
+import { SearchError, type WorkspaceOptions } from '../index.js'
 import { checkOptions, count, workspaceRules } from '../core/options.js'
 import { type PluginApi, toolError } from './host.js'
 import { globParameters, readArguments, schemaOf, searchParameters } from './parameters.js'
@@ -13,6 +13,7 @@ const defaults = {
   maxGlobResults: 5000,
   maxOutputChars: 16_000,
   deny: [] as string[],
+  persist: undefined as WorkspaceOptions['persist'],
 }
 const configRules = {
   timeoutMs: count(1),
@@ -20,6 +21,7 @@ const configRules = {
   maxGlobResults: count(1),
   maxOutputChars: count(1000),
   deny: workspaceRules.deny!,
+  persist: workspaceRules.persist!,
 }
 
 const tools = [
@@ -41,7 +43,7 @@ const tools = [
 ]
 
 function register(api: PluginApi): void {
-  const { timeoutMs, deny, ...limits } = {
+  const { timeoutMs, deny, persist, ...limits } = {
     ...defaults,
     ...checkOptions<Partial<typeof defaults>>(api.pluginConfig ?? {}, configRules),
   }
@@ -56,7 +58,7 @@ function register(api: PluginApi): void {
           try {
             const args = readArguments(parameters, given)
             const details = await run({
-              ...(await placeOf(args.root, context ?? {}, { timeoutMs, deny, git: true })),
+              ...(await placeOf(args.root, context ?? {}, { timeoutMs, deny, persist, git: true })),
               ...limits,
               args,
               signal,
