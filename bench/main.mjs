@@ -4,10 +4,11 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import os from 'node:os'
 import { parseArgs } from 'node:util'
 import { chart } from './chart.mjs'
-import { Report } from './measure.mjs'
+import { hurry, Report } from './measure.mjs'
 import { fromCaller, task, treesIn } from './workload.mjs'
 
 const sections = [
+  'task',
   'tools',
   'workspace',
   'broad',
@@ -21,6 +22,7 @@ const sections = [
   'answers',
   'drop-ins',
 ]
+const onRequest = ['copies']
 const options = {
   only: { type: 'string', default: sections.join() },
   chart: { type: 'string' },
@@ -31,12 +33,17 @@ const options = {
 }
 const { values, positionals } = parseArgs({ options, allowPositionals: true })
 const chosen = values.only.split(',')
-if (positionals.length === 0 || chosen.some((name) => !sections.includes(name))) {
+if (positionals.length === 0 || chosen.some((name) => ![...sections, ...onRequest].includes(name))) {
   console.error(
-    `Usage: npm run bench -- DIRECTORY... [--only ${sections}] [--quick] [--task CALLS.json] [--replay CLONE --calls CALLS.json] [--chart FILE.svg]`,
+    `Usage: npm run bench -- DIRECTORY... [--only ${sections},${onRequest}] [--quick] [--task CALLS.json] [--replay CLONE --calls CALLS.json] [--chart FILE.svg]`,
   )
   process.exit(2)
 }
+
+if (values.chart && !chosen.includes('task')) throw new Error('--chart needs the task section')
+// Only the sections that measure a saved cache may have one.
+delete process.env.GLOBGREP_CACHE_DIR
+if (values.quick) hurry()
 
 const machine = `${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${os.type()}, Node ${process.versions.node}`
 console.log(`${machine}. Tables give medians in ms.`)
@@ -47,11 +54,13 @@ const settings = {
   task: values.task ? read(values.task) : task,
   replay: values.replay && { root: fromCaller(values.replay), calls: read(values.calls) },
 }
+const trees = positionals.flatMap(treesIn).filter(({ isLinux, isGo }) => !values.quick || isLinux || isGo)
+if (trees.length === 0) throw new Error('--quick needs the Linux source')
 for (const name of chosen) {
   const { run } = await import(`./sections/${name}.mjs`)
   // The Go source is only for broad queries.
   await run(
-    positionals.flatMap(treesIn).filter(({ isGo = false }) => isGo === (name === 'broad')),
+    trees.filter(({ isGo = false }) => isGo === (name === 'broad')),
     report,
     settings,
   )

@@ -14,12 +14,20 @@ function comparable(result) {
     .join('\n')
 }
 
+let isHurried = false
+
+/** From now on races have half their rounds, and three at least. */
+export function hurry() {
+  isHurried = true
+}
+
 /**
  * Runs the contestants in turn, round after round, and returns their medians in ms. Each returns text or an array
  * of lines, and all of those must agree. One that returns `{ ms }` has timed itself, and one that returns nothing is
  * only timed. Quick races get more rounds.
  */
-export async function race(contestants, { rounds = 5, budgetMs = 600 } = {}) {
+export async function race(contestants, { rounds: asked = 3, budgetMs = 600 } = {}) {
+  const rounds = isHurried ? Math.max(3, asked >> 1) : asked
   const entries = Object.entries(contestants).filter(([, run]) => run)
   let expected
   for (const [name, run] of entries) {
@@ -42,7 +50,7 @@ export async function race(contestants, { rounds = 5, budgetMs = 600 } = {}) {
 
 export const figure = (value) => (value >= 100 ? value.toFixed(0) : value.toPrecision(3))
 
-/** Prints Markdown as it goes, and keeps the headline ratios for the chart. */
+/** Prints Markdown as it goes, and keeps the task's times for the chart. */
 export class Report {
   missed = []
   bars = []

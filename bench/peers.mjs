@@ -1,29 +1,10 @@
-import { execFileSync, spawn } from 'node:child_process'
-import { once } from 'node:events'
-import { existsSync } from 'node:fs'
+import { execFileSync } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
 import { FileFinder } from '@ff-labs/fff-node'
-import { rgPath } from '@vscode/ripgrep'
+
+export { ripgrep, ripgrepAll } from './ripgrep.mjs'
 
 const floorProject = fileURLToPath(new URL('floor', import.meta.url))
-
-/** Spawns ripgrep as a harness does, and collects its output. */
-async function spawnRipgrep(root, args) {
-  const child = spawn(rgPath, ['--no-config', '--hidden', ...args], { cwd: root, stdio: ['ignore', 'pipe', 'inherit'] })
-  const chunks = []
-  child.stdout.on('data', (chunk) => chunks.push(chunk))
-  await once(child, 'close')
-  return Buffer.concat(chunks).toString()
-}
-
-/** Searches the files that `Tools` does. */
-export const ripgrepAll = (root, ...args) => spawnRipgrep(root, ['-n', '-a', '--no-ignore', '--encoding=none', ...args])
-
-/** Searches the files that `Workspace` does, for a root that is not inside a repository. */
-export function ripgrep(root, ...args) {
-  const git = existsSync(`${root}/.git`) ? ['--glob=!.git'] : []
-  return spawnRipgrep(root, ['--no-require-git', '--no-ignore-parent', '--no-ignore-global', ...args, ...git])
-}
 
 /** Waits for fff's index, and searches it for every match. */
 export async function indexedByFff(root) {
@@ -54,10 +35,14 @@ export function floor(...args) {
   return () => ({ ms: Number(execFileSync(`${floorProject}/target/release/floor`, args)) })
 }
 
+/** For an uncached scan's time over its floor's. It is set for the Linux source, where the floor can be run. */
+export const floorTarget = (isLinux) => (isLinux && process.platform === 'linux' ? { most: 1.25 } : undefined)
+
 /** Runs an ES module's source in a new Node process at the project's root, and returns the JSON that it prints. */
-export function inProcess(source) {
+export function inProcess(source, env) {
   const cwd = fileURLToPath(new URL('..', import.meta.url))
-  return JSON.parse(execFileSync(process.execPath, ['--input-type=module', '-e', source], { cwd }))
+  const options = { cwd, env: { ...process.env, ...env }, maxBuffer: 1 << 28 }
+  return JSON.parse(execFileSync(process.execPath, ['--input-type=module', '-e', source], options))
 }
 
 /**

@@ -12,6 +12,8 @@ export const selective = [
   'ERR_SYS|PME_TURN_OFF',
   'qqzv_absent',
 ]
+/** A quick run takes a word, and a pattern with no fixed start. */
+export const selectiveFor = (quick) => (quick ? [selective[0], selective[3]] : selective)
 export const common = 'EXPORT_SYMBOL_GPL'
 export const others = [[common], ['pm_resume', { ignoreCase: true }], ['[A-Z]{12}[0-9]{4}']]
 

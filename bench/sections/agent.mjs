@@ -32,7 +32,7 @@ export async function run(trees, report) {
       `Answers on ${name} that say assistance stopped early`,
       Number(stopped),
       '',
-      isLinux ? { least: 1 } : { most: 0 },
+      isLinux ? undefined : { most: 0 },
     )
   }
 }

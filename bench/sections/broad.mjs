@@ -21,7 +21,7 @@ function parsed(output) {
 /** Turns a result into lines only when it is compared, so that this is not timed. */
 const located = (matches) => ({ toLines: () => matches.map(({ path, line }) => `${path}:${line}`) })
 
-export async function run(trees, report) {
+export async function run(trees, report, { quick }) {
   for (const { name, root } of trees) {
     const workspace = new Workspace(root, { cache: 'off' })
     const grep = (pattern, context) => workspace.grep(pattern, { context, maxLineLength: Infinity })
@@ -32,10 +32,10 @@ export async function run(trees, report) {
       return result.text
     }
     const rows = {}
-    for (const [pattern, context = 0] of queries) {
+    for (const [pattern, context = 0] of queries.slice(0, quick ? 1 : undefined)) {
       const args = ['-n', `--context=${context}`, pattern]
       rows[`\`${pattern}\`${context ? `, context ${context}` : ''}`] = {
-        ...(await race({ text: () => text(pattern, context), rg: () => ripgrep(root, ...args) }, { rounds: 9 })),
+        ...(await race({ text: () => text(pattern, context), rg: () => ripgrep(root, ...args) }, { rounds: 5 })),
         ...(await race({
           matches: async () => located((await grep(pattern, context)).matches),
           'rg --json': async () => located(parsed(await ripgrep(root, '--json', ...args))),

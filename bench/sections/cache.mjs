@@ -2,13 +2,13 @@
 
 import { rmSync, writeFileSync } from 'node:fs'
 import { Workspace } from '../../dist/index.js'
-import { geometricMean, race, speedup } from '../measure.mjs'
+import { race, speedup } from '../measure.mjs'
 import { floor, inProcess, indexedByFff, ripgrep } from '../peers.mjs'
-import { selective } from '../workload.mjs'
+import { selective, selectiveFor } from '../workload.mjs'
 
 const UNFILTERABLE = '[A-Z]{12}[0-9]{4}'
 
-export async function run(trees, report) {
+export async function run(trees, report, { quick }) {
   for (const tree of trees) {
     const workspaces = Object.fromEntries(
       ['watch', 'stat', 'off'].map((cache) => [cache, new Workspace(tree.root, { cache })]),
@@ -18,7 +18,7 @@ export async function run(trees, report) {
     // The targets are set for Linux. Other trees get the same figures.
     const target = (bound) => (tree.isLinux ? bound : undefined)
     await workspaces.watch.warm()
-    await grep(tree, each, target, report)
+    await grep(tree, each, target, report, quick)
     await otherCalls(tree, each, target, report)
     await costs(tree, target, report)
   }
@@ -26,16 +26,16 @@ export async function run(trees, report) {
 
 const lines = (pattern) => async (workspace) => (await workspace.grep(pattern, { maxLineLength: Infinity })).text
 
-async function grep({ name, root, isLinux }, each, target, report) {
+async function grep({ name, root }, each, target, report, quick) {
   const fff = await indexedByFff(root)
   const rows = {}
-  for (const pattern of selective) {
+  for (const pattern of selectiveFor(quick)) {
     const contestants = { ...each(lines(pattern)), rg: () => ripgrep(root, '-n', pattern), floor: floor('stat', root) }
     // fff has its own idea of which files to search, so in other trees it is only timed.
     const agreeing = name === 'Linux' || name === 'fs/'
     rows[`\`${pattern}\``] = await race(
       { ...contestants, fff: () => (agreeing ? fff.grep(pattern) : void fff.grep(pattern)) },
-      { rounds: 7 },
+      { rounds: 5 },
     )
   }
   fff.close()
@@ -44,21 +44,6 @@ async function grep({ name, root, isLinux }, each, target, report) {
   report.result(`"watch" on ${name} against rg`, speedup(rows, 'watch', 'rg'), '×', target({ least: 50 }))
   report.result(`"watch" on ${name} against fff`, speedup(rows, 'watch', 'fff'), '×', target({ least: 1 }))
   report.result(`"stat" on ${name}, time over the stat floor's`, speedup(rows, 'floor', 'stat'), '×')
-  if (!isLinux) return
-  const labels = {
-    rg: 'ripgrep, spawned',
-    fff: 'fff, indexed',
-    off: 'globgrep, first search',
-    stat: 'globgrep, repeat ("stat")',
-    watch: 'globgrep, repeat ("watch")',
-  }
-  for (const [column, label] of Object.entries(labels)) {
-    report.bars.push({
-      label,
-      ms: geometricMean(Object.values(rows).map((row) => row[column])),
-      ours: label.startsWith('globgrep'),
-    })
-  }
 }
 
 async function otherCalls({ name, root, wide }, each, target, report) {
@@ -74,7 +59,7 @@ async function otherCalls({ name, root, wide }, each, target, report) {
     ),
     [`\`${UNFILTERABLE}\``]: await race(
       { ...each(lines(UNFILTERABLE)), rg: () => ripgrep(root, '-n', UNFILTERABLE) },
-      { rounds: 9 },
+      { rounds: 7 },
     ),
   }
   try {

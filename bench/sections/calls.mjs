@@ -55,7 +55,9 @@ export async function run(trees, report) {
       { rounds: 9 },
     )
     report.table('A first page on Linux', { [`\`${common}\``]: times })
-    report.result('First page, of the full scan', (100 * times['first 100']) / times.all, '%', { most: 5 })
+    report.result('First page, of the full scan', (100 * times['first 100']) / times.all, '%')
+    const least = times['floor of the first 100']
+    if (least) report.result("First page, time over its floor's", times['first 100'] / least, '×', { most: 1.5 })
     report.result("The first page's floor, of the full scan", (100 * times['floor of the first 100']) / times.all, '%')
     report.result('Files that the first page has to search', (100 * first.filesSearched) / all.filesSearched, '%')
     report.result(

@@ -58,26 +58,26 @@ async function deadlines(report) {
   )
 }
 
-async function stream(report) {
+async function stream(report, millions) {
   const log = ['log', '2024-01-01 INFO request 123456 handled ok\n'.repeat(1e6)]
   await withTree(
-    Array.from({ length: 5 }, () => log),
+    Array.from({ length: millions }, () => log),
     (root) => {
       const { bytes, ms, other } = peakOf(`
       const delay = (await import('node:perf_hooks')).monitorEventLoopDelay({ resolution: 1 })
       delay.enable()
       let count = 0
       for await (const page of new globgrep.Workspace(${JSON.stringify(root)}).grepPages('INFO')) count += page.matches.length
-      if (count !== 5e6) throw new Error('The stream was not whole')
+      if (count !== ${millions}e6) throw new Error('The stream was not whole')
       other = delay.max / 1e6`)
-      report.result('Five million matches, streamed', ms, ' ms')
+      report.result(`${millions} million matches, streamed`, ms, ' ms')
       report.result("Their memory above Node's", bytes / 1e6, ' MB', { most: 100 })
       report.result('Their longest hold on the event loop', other, ' ms', { most: 20 })
     },
   )
 }
 
-export async function run(_trees, report) {
+export async function run(_trees, report, { quick }) {
   await deadlines(report)
-  await stream(report)
+  await stream(report, quick ? 2 : 5)
 }

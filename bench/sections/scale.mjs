@@ -13,24 +13,29 @@ function* oneDirectory(count) {
   for (let index = 0; index < count; index++) yield [`f${index}.ts`, filler]
 }
 
-/** Each makes its tree at a scale of 1 or 10. */
-const jobs = {
-  '30,000 files': (scale) => manyFiles(30_000 * scale),
-  '30,000 files in one directory': (scale) => oneDirectory(30_000 * scale),
-  'a file of 100 MB': (scale) => Array.from({ length: 10 * scale }, () => ['big.ts', filler.repeat(625_000)]),
-  'a line of 10 MB': (scale) => Array.from({ length: scale }, () => ['line.ts', 'const other = 1;'.repeat(625_000)]),
-  '50,000 matches': (scale) =>
-    Array.from({ length: 100 * scale }, (_, index) => [`f${index}.ts`, `needle\n${filler}`.repeat(500)]),
+/** Each makes its tree at a scale of 1 or 10. A quick run has a fifth of each job. */
+function jobsOf(quick) {
+  const [files, megabytes, matches] = [30_000, 100, 50_000].map((size) => (quick ? size / 5 : size))
+  const times = (length, make) => Array.from({ length }, (_, index) => make(index))
+  return {
+    [`${files.toLocaleString('en')} files`]: (scale) => manyFiles(files * scale),
+    [`${files.toLocaleString('en')} files in one directory`]: (scale) => oneDirectory(files * scale),
+    [`a file of ${megabytes} MB`]: (scale) => times((megabytes / 10) * scale, () => ['big.ts', filler.repeat(625_000)]),
+    [`a line of ${megabytes / 10} MB`]: (scale) =>
+      times(scale, () => ['line.ts', 'const other = 1;'.repeat(6250 * megabytes)]),
+    [`${matches.toLocaleString('en')} matches`]: (scale) =>
+      times((matches / 500) * scale, (index) => [`f${index}.ts`, `needle\n${filler}`.repeat(500)]),
+  }
 }
 
-export async function run(_trees, report) {
+export async function run(_trees, report, { quick }) {
   const rows = {}
-  for (const [label, files] of Object.entries(jobs)) {
+  for (const [label, files] of Object.entries(jobsOf(quick))) {
     const measure = (scale) =>
       withTree(files(scale), (root) => {
         const search = `const { complete } = await new globgrep.Workspace(${JSON.stringify(root)}, { cache: 'off' }).grep('needle')
         if (!complete) throw new Error('The search was cut short')`
-        return Array.from({ length: 5 }, () => peakOf(search)).sort((a, b) => a.ms - b.ms)[2]
+        return Array.from({ length: 3 }, () => peakOf(search)).sort((a, b) => a.ms - b.ms)[1]
       })
     const [usual, large] = [await measure(1), await measure(10)]
     rows[label] = { ms: usual.ms, 'ms at ×10': large.ms, MB: usual.bytes / 1e6, 'MB at ×10': large.bytes / 1e6 }

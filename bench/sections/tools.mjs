@@ -3,24 +3,26 @@
 import { stageGrep } from '../../__test__/support/stage.mjs'
 import { Tools } from '../../dist/index.js'
 import { race, speedup } from '../measure.mjs'
-import { floor, ripgrepAll } from '../peers.mjs'
-import { selective, tenFiles, withTree } from '../workload.mjs'
+import { floor, floorTarget, ripgrepAll } from '../peers.mjs'
+import { selectiveFor, tenFiles, withTree } from '../workload.mjs'
 
-export async function run(trees, report) {
-  for (const { name, root } of trees) {
+export async function run(trees, report, { quick }) {
+  for (const { name, root, isLinux } of trees) {
     const tools = new Tools(root, { cache: 'off' })
     const rows = {}
-    for (const pattern of selective) {
+    for (const [index, pattern] of selectiveFor(quick).entries()) {
       const times = await race({
         globgrep: () => tools.grep(pattern).content,
         rg: () => ripgrepAll(root, pattern),
         'rg sorted': () => ripgrepAll(root, '--sort=path', pattern),
         floor: floor('scan', root, 'qqzv_absent'),
       })
-      // The stage takes seconds, so it runs once.
+      rows[`\`${pattern}\``] = times
+      // The stage takes seconds, so it runs once, and on Linux for one query.
+      if (quick || (isLinux && index > 0)) continue
       const start = performance.now()
       const { content } = stageGrep(root, pattern)
-      rows[`\`${pattern}\``] = { ...times, JavaScript: performance.now() - start }
+      times.JavaScript = performance.now() - start
       if (content !== tools.grep(pattern).content) throw new Error(`The JavaScript stage does not agree on ${pattern}`)
     }
     report.table(`Tools.grep, uncached, on ${name}`, rows)
@@ -28,8 +30,14 @@ export async function run(trees, report) {
     report.result(`Tools on ${name} against the same with --sort path`, speedup(rows, 'globgrep', 'rg sorted'), '×', {
       least: 2.5,
     })
-    report.result(`Tools on ${name} against the JavaScript stage`, speedup(rows, 'globgrep', 'JavaScript'), '×')
-    report.result(`Tools on ${name}, time over the scan floor's`, speedup(rows, 'floor', 'globgrep'), '×')
+    if (!quick)
+      report.result(`Tools on ${name} against the JavaScript stage`, speedup(rows, 'globgrep', 'JavaScript'), '×')
+    report.result(
+      `Tools on ${name}, time over the scan floor's`,
+      speedup(rows, 'floor', 'globgrep'),
+      '×',
+      floorTarget(isLinux),
+    )
   }
 
   await withTree(tenFiles, async (root) => {

@@ -4,20 +4,21 @@ import fastGlob from 'fast-glob'
 import { glob as tinyGlob } from 'tinyglobby'
 import { Workspace } from '../../dist/index.js'
 import { race, speedup } from '../measure.mjs'
-import { floor, ripgrep } from '../peers.mjs'
-import { others, selective } from '../workload.mjs'
+import { floor, floorTarget, ripgrep } from '../peers.mjs'
+import { others, selectiveFor } from '../workload.mjs'
 
-export async function run(trees, report) {
+export async function run(trees, report, { quick }) {
   for (const tree of trees) {
     const workspace = new Workspace(tree.root, { cache: 'off' })
-    await grep(workspace, tree, report)
+    await grep(workspace, tree, report, quick)
     await glob(workspace, tree, report)
   }
 }
 
-async function grep(workspace, { name, root }, report) {
+async function grep(workspace, { name, root, isLinux }, report, quick) {
+  const selective = selectiveFor(quick)
   const [rows, selectiveRows] = [{}, []]
-  for (const [pattern, options] of [...selective.map((query) => [query]), ...others]) {
+  for (const [pattern, options] of [...selective.map((query) => [query]), ...others.slice(quick ? -1 : 0)]) {
     const args = ['-n', ...(options?.ignoreCase ? ['-i'] : []), pattern]
     const isSelective = selective.includes(pattern)
     const times = await race({
@@ -40,7 +41,12 @@ async function grep(workspace, { name, root }, report) {
     '×',
     { least: 1 },
   )
-  report.result(`grep on ${name}, time over the scan floor's`, speedup(selectiveRows, 'floor', 'globgrep'), '×')
+  report.result(
+    `grep on ${name}, time over the scan floor's`,
+    speedup(selectiveRows, 'floor', 'globgrep'),
+    '×',
+    floorTarget(isLinux),
+  )
 }
 
 async function glob(workspace, { name, root, wide, narrow: [directory, names] }, report) {
