@@ -1,7 +1,8 @@
 // Builds the JavaScript in `dist/`. It is bundled because Node spends over a millisecond on each module that it loads.
 
-import { rmSync } from 'node:fs'
+import { rmSync, writeFileSync } from 'node:fs'
 import { build } from 'esbuild'
+import { noticesOf } from './notices.mjs'
 
 const common = { outbase: 'src/js', outdir: 'dist', platform: 'node', target: 'node20' }
 const bundled = { ...common, bundle: true, format: 'esm', packages: 'external' }
@@ -25,6 +26,14 @@ await Promise.all([
   }),
   build({ ...bundled, entryPoints: ['src/js/index.ts'], external: ['./addon.cjs'] }),
   build({ ...adapters, entryPoints: ['agent', 'compat', 'openclaw'].map((name) => `src/js/${name}/index.ts`) }),
-  // Split, so that only the server loads the MCP SDK.
-  build({ ...adapters, entryPoints: ['src/js/cli/main.ts'], splitting: true, chunkNames: 'cli/[name]-[hash]' }),
+  // The MCP SDK is bundled, so that the package has no dependency, and split off, so that only the server loads it.
+  build({
+    ...adapters,
+    entryPoints: ['src/js/cli/main.ts'],
+    packages: 'bundle',
+    alias: { '@modelcontextprotocol/server/_shims': './src/js/cli/mcp-shims.ts' },
+    splitting: true,
+    chunkNames: 'cli/[name]-[hash]',
+    metafile: true,
+  }).then(({ metafile }) => writeFileSync('dist/cli/NOTICES.txt', noticesOf(metafile))),
 ])
