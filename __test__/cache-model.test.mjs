@@ -10,12 +10,13 @@ import fc from 'fast-check'
 import { Workspace } from 'globgrep'
 import { apply, edits, unlock } from './support/edits.mjs'
 import { joined, oneOf, runs } from './support/generate.mjs'
+import { folderOf } from './support/saved.mjs'
+import { answers, words } from './support/searcher.mjs'
 import { linux, posix, scratch, settle, tree } from './support/trees.mjs'
 import { dropPrivileges } from './support/user.mjs'
 
 const directories = ['a', 'b', 'a/c', 'a/c/d', 'b/c']
 const files = ['', ...directories].flatMap((directory) => ['x.ts', 'y.md'].map((name) => path.join(directory, name)))
-const words = ['needle_one', 'NEEDLE_TWO', 'other words']
 
 const step = fc.record({
   // One edit undoes every kind of lock, so it comes more often.
@@ -48,19 +49,70 @@ function plant() {
   return Object.fromEntries(['off', 'stat', 'watch'].map((cache) => [cache, new Workspace(root, { cache })]))
 }
 
-const answers = (workspace) =>
-  Promise.allSettled([
-    ...words.map((word) => workspace.grep(word)),
-    workspace.grepCounts('needle_(one|two)', { ignoreCase: true, followSymlinks: true, includeIgnored: true }),
-    workspace.grepFiles('needle_one', { path: 'a/c', sort: 'modified' }),
-    workspace.glob('**', { entries: 'all' }),
-  ])
+const located = (root, { places, ...edit }) => ({
+  ...edit,
+  root,
+  outside: path.dirname(root),
+  ...Object.fromEntries(Object.entries(places).map(([key, name]) => [key, path.join(root, name)])),
+})
 
 const unreadablePaths = (results) =>
   results
     .flatMap(({ value }) => value?.skipped ?? [])
     .filter(({ reason }) => reason === 'unreadable')
     .map((skip) => skip.path)
+
+/** A new process that searches `roots` with their saved caches. `results` stays pending if it is killed. */
+function searcher(context, request) {
+  const child = fork(new URL('support/searcher.mjs', import.meta.url), ['search'])
+  context.after(() => child.kill())
+  child.send(request)
+  const exit = once(child, 'exit')
+  return { child, exit, results: once(child, 'message').then(([results]) => (child.kill(), results)) }
+}
+
+// This comes first, because the next test gives up the privileges that starting a process may need.
+test('after restarts, kills and two processes at once, a saved cache equals "off"', posix, async (context) => {
+  const rounds = fc.array(fc.array(step, { minLength: 3, maxLength: 3 }), { minLength: 3, maxLength: 3 })
+  const stories = fc.sample(rounds, runs(40)).map((story) => ({ story, off: plant().off }))
+  const roots = stories.map(({ off }) => off.root)
+  const met = { kills: 0, restored: 0 }
+  context.after(() => unlock(scratch))
+
+  const compare = async (cache, saves, count = 1) => {
+    const all = await Promise.all(
+      Array.from({ length: count }, () => searcher(context, { roots, cache, saves }).results),
+    )
+    for (const [index, { story, off }] of stories.entries()) {
+      const expected = JSON.parse(JSON.stringify(await answers(off)))
+      for (const results of all)
+        assert.deepEqual(results[index].answers, expected, `${cache}, ${JSON.stringify(story)}`)
+    }
+    return all[0]
+  }
+  /** The kill comes when a file appears in the root's folder, so in the middle of a write or just after it. */
+  const killWhileSaving = async (root) => {
+    fs.mkdirSync(folderOf(root), { recursive: true, mode: 0o700 })
+    const { child, exit } = searcher(context, { roots: [root], saves: true })
+    const watcher = fs.watch(folderOf(root), (event) => event === 'rename' && child.kill('SIGKILL'))
+    if ((await exit)[1] === 'SIGKILL') met.kills++
+    watcher.close()
+  }
+
+  for (const round of [0, 1, 2]) {
+    await settle()
+    for (const root of roots.slice(4 * round, 4 * round + 4)) await killWhileSaving(root)
+    await compare('stat', true, 2)
+    for (const { story, off } of stories) for (const edit of story[round]) apply(located(off.root, edit))
+    met.restored += (await compare('stat', false)).filter(({ filters }) => filters > 0).length
+    await compare('watch', false)
+  }
+  // Edits that have settled can be told only by their stamps.
+  await settle()
+  for (const cache of ['watch', 'stat']) await compare(cache, false)
+  context.diagnostic(JSON.stringify(met))
+  assert.ok(met.kills >= 3 && met.restored > stories.length, JSON.stringify(met))
+})
 
 test('after any edit, every mode equals "off", field for field', posix, async (context) => {
   const other = fork(new URL('support/edits.mjs', import.meta.url), ['serve'])
@@ -78,14 +130,10 @@ test('after any edit, every mode equals "off", field for field', posix, async (c
     for (const state of stories) {
       const { story, workspaces } = state
       const { root } = workspaces.off
-      for (const [index, { places, modes, ...edit }] of story[round].entries()) {
+      for (const [index, { modes, ...planned }] of story[round].entries()) {
+        const edit = located(root, planned)
         const build = workspaces[modes[0]].warm()
         if (!edit.duringBuild) await build
-        Object.assign(
-          edit,
-          { root, outside: path.dirname(root) },
-          ...Object.entries(places).map(([key, name]) => ({ [key]: path.join(root, name) })),
-        )
         if (edit.byOtherProcess) await (other.send(edit), once(other, 'message'))
         else apply(edit)
         const expected = await answers(workspaces.off)

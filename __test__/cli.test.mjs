@@ -2,9 +2,10 @@ import assert from 'node:assert/strict'
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import fs from 'node:fs'
-import { describe, test } from 'node:test'
+import { before, describe, test } from 'node:test'
 import { Workspace } from 'globgrep'
-import { hits, inProcess, posix, project, symlink, tree } from './support/trees.mjs'
+import { directoryOf, savedFiles, savedText } from './support/saved.mjs'
+import { hits, inProcess, linux, posix, project, settle, symlink, tree } from './support/trees.mjs'
 
 const main = `${project}/dist/cli/main.js`
 const root = tree({
@@ -206,4 +207,54 @@ describe('standard input', posix, () => {
     child.kill('SIGINT')
     assert.deepEqual([await once(child, 'exit'), fs.readdirSync(env.TMPDIR)], [[null, 'SIGINT'], []])
   })
+})
+
+describe('the saved cache', linux, () => {
+  const large = { 'big.txt': 'plain filler text\n'.repeat(1e6), 'a.ts': 'needle_one\n' }
+  const mixed = { ...hits('a.ts .env node_modules/dependency built-file'), '.gitignore': 'built-file' }
+  const [warmed, searched, onTerminal, blocked] = [tree(mixed), tree(large), tree(hits('a')), tree(hits('a'))]
+  const runWith = (env, args, cwd) =>
+    spawnSync(process.execPath, args, { cwd, env: { ...process.env, ...env }, encoding: 'utf8' })
+  before(settle)
+
+  test('warm saves what any command searches, and no secret, and says so each time', () => {
+    const said = [0, `The cache of 4 files is in ${directoryOf(warmed)}\n`, '']
+    for (const _ of [1, 2]) assert.deepEqual(run(['warm', warmed, '--persist', directoryOf(warmed)]), said)
+    assert.deepEqual(savedText(warmed).match(/\.env|dependency/g), ['dependency'])
+  })
+
+  test('grep uses it only when GLOBGREP_CACHE_DIR is set', () => {
+    const env = { GLOBGREP_CACHE_DIR: directoryOf(searched) }
+    const spy = `data:text/javascript,import fs from 'fs'; process.on('exit', () => console.error(fs.readFileSync('/proc/self/io', 'utf8')))`
+    const grep = (variables) => {
+      const { stdout, stderr } = runWith(variables, ['--import', spy, main, 'grep', 'needle_one', '.'], searched)
+      return [stdout, Number(/rchar: (\d+)/.exec(stderr)[1]) > large['big.txt'].length ? 'read all' : 'read little']
+    }
+    runWith(env, [main, 'warm'], searched)
+    assert.deepEqual(grep(env), ['a.ts:1:needle_one\n', 'read little'])
+    assert.deepEqual(grep({ GLOBGREP_CACHE_DIR: '' }), ['a.ts:1:needle_one\n', 'read all'])
+  })
+
+  test('warm shows its progress on a terminal', { skip: spawnSync('script', ['--version']).status !== 0 }, () => {
+    const env = { ...process.env, TERM: 'xterm', NODE: process.execPath, MAIN: main }
+    const args = ['-qec', '"$NODE" "$MAIN" warm --persist ../saved', '/dev/null']
+    assert.match(
+      spawnSync('script', args, { cwd: onTerminal, env, encoding: 'utf8' }).stdout,
+      /Indexing: .*of 1 file /s,
+    )
+    assert.equal(savedFiles(onTerminal).length, 1)
+  })
+
+  for (const [name, env, reason] of [
+    ['a directory that cannot be made', { GLOBGREP_CACHE_DIR: `${blocked}/a/saved` }, /yours to write/],
+    ['a limit that is too low', { GLOBGREP_CACHE_DIR: '../saved', GLOBGREP_SAVED_MB: '0' }, /GLOBGREP_SAVED_MB/],
+    ['a default directory in the tree', { GLOBGREP_CACHE_DIR: '', XDG_CACHE_HOME: blocked }, /outside ROOT/],
+    ['no home', { GLOBGREP_CACHE_DIR: '', XDG_CACHE_HOME: '', HOME: '' }, /--persist/],
+  ]) {
+    test(`warm says that nothing was saved, given ${name}`, () => {
+      const { status, stdout, stderr } = runWith(env, [main, 'warm'], blocked)
+      assert.deepEqual([status, stdout, stderr.startsWith('globgrep: nothing was saved: ')], [2, '', true])
+      assert.match(stderr, reason)
+    })
+  }
 })

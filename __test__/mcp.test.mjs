@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict'
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
+import fs from 'node:fs'
 import { after, before, describe, test } from 'node:test'
 import { Client } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
-import { hits, project, tree } from './support/trees.mjs'
+import { hits, linux, project, settle, tree } from './support/trees.mjs'
 
 const main = `${project}/dist/cli/main.js`
 const served = tree({ ...hits('a .env private/b'), slow: `${'x'.repeat(15)}!y\n`.repeat(200_000) })
@@ -75,4 +76,34 @@ test('a message too large to read ends the server, though its input stays open',
   const child = spawn(process.execPath, [main, 'mcp', tree()], { timeout: 30_000 })
   child.stdin.on('error', () => {}).write(Buffer.alloc(10 * 2 ** 20 + 1, 'x'))
   assert.deepEqual(await once(child, 'exit'), [0, null])
+})
+
+describe('the saved cache', linux, () => {
+  const root = tree({ 'big.txt': 'plain filler text\n'.repeat(3e6), a: 'needle_one\n' })
+  const [cwd, home] = [`${root}/..`, tree()]
+  const env = { ...process.env, GLOBGREP_CACHE_DIR: '', XDG_CACHE_HOME: home }
+  const warm = (...args) => spawnSync(process.execPath, [main, 'warm', 'root', ...args], { cwd, env })
+  before(async () => (await settle(), warm(), warm('--persist', 'saved')))
+
+  for (const [line, readsLittle] of [
+    ['root', false],
+    ['root --persist', true],
+    ['--persist root', true],
+    ['--persist=saved root', true],
+    ['--persist saved root', true],
+    ['root --persist saved', true],
+    ['root --persist empty', false],
+    ['--deny --persist root', false],
+  ]) {
+    test(`mcp ${line} ${readsLittle ? 'uses it' : 'reads every file'}`, async (context) => {
+      const client = new Client({ name: 'test', version: '1' })
+      const args = [main, 'mcp', ...line.split(' ')]
+      const transport = new StdioClientTransport({ command: process.execPath, args, cwd, env })
+      await client.connect(transport)
+      context.after(() => client.close())
+      const { content } = await client.callTool({ name: 'grep', arguments: { pattern: 'needle_one' } })
+      const read = Number(/rchar: (\d+)/.exec(fs.readFileSync(`/proc/${transport.pid}/io`, 'utf8'))[1])
+      assert.deepEqual([content[0].text, read < 40e6], ['a', readsLittle])
+    })
+  }
 })

@@ -4,7 +4,8 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { describe, test } from 'node:test'
 import plugin from 'globgrep/openclaw'
-import { hits, posix, project, symlink, tree } from './support/trees.mjs'
+import { directoryOf } from './support/saved.mjs'
+import { hits, linux, posix, project, settle, symlink, tree } from './support/trees.mjs'
 
 function toolsOf(context = {}, pluginConfig = {}) {
   const tools = {}
@@ -269,3 +270,16 @@ describe('every spelling of a deny rule holds from any root', posix, () => {
     for (const rule of ['../other/ok', `${top}/other/ok`]) assert.deepEqual(await list([rule], `${top}/other`), [])
   })
 })
+
+test('with persist, the first search uses what another process saved', linux, async () => {
+  const root = tree({ 'big.txt': 'plain filler text\n'.repeat(1e6), a: 'needle_one\n' })
+  const [persist, bytesRead] = [directoryOf(root), () => Number(/\d+/.exec(fs.readFileSync('/proc/self/io', 'utf8')))]
+  await settle()
+  execFileSync(process.execPath, [`${project}/dist/cli/main.js`, 'warm', root, '--persist', persist])
+  const before = bytesRead()
+  const { files } = await toolsOf({}, { persist }).files_search({ root, patterns: 'needle_one', outputMode: 'files' })
+  assert.deepEqual([files, bytesRead() - before < 9e6], [['a'], true])
+})
+
+test('a persist that is no directory name is refused', () =>
+  assert.throws(() => toolsOf({}, { persist: 1 }), /persist/))
