@@ -210,9 +210,9 @@ describe('standard input', posix, () => {
 })
 
 describe('the saved cache', linux, () => {
-  const large = { 'big.txt': 'plain filler text\n'.repeat(1e6), 'a.ts': 'needle_one\n' }
+  const bulky = { 'big.txt': 'plain filler text\n'.repeat(1e6), 'a.ts': 'needle_one\n' }
   const mixed = { ...hits('a.ts .env node_modules/dependency built-file'), '.gitignore': 'built-file' }
-  const [warmed, searched, onTerminal, blocked] = [tree(mixed), tree(large), tree(hits('a')), tree(hits('a'))]
+  const [warmed, searched, onTerminal, blocked] = [tree(mixed), tree(bulky), tree(hits('a')), tree(hits('a'))]
   const runWith = (env, args, cwd) =>
     spawnSync(process.execPath, args, { cwd, env: { ...process.env, ...env }, encoding: 'utf8' })
   before(settle)
@@ -228,7 +228,7 @@ describe('the saved cache', linux, () => {
     const spy = `data:text/javascript,import fs from 'fs'; process.on('exit', () => console.error(fs.readFileSync('/proc/self/io', 'utf8')))`
     const grep = (variables) => {
       const { stdout, stderr } = runWith(variables, ['--import', spy, main, 'grep', 'needle_one', '.'], searched)
-      return [stdout, Number(/rchar: (\d+)/.exec(stderr)[1]) > large['big.txt'].length ? 'read all' : 'read little']
+      return [stdout, Number(/rchar: (\d+)/.exec(stderr)[1]) > bulky['big.txt'].length ? 'read all' : 'read little']
     }
     runWith(env, [main, 'warm'], searched)
     assert.deepEqual(grep(env), ['a.ts:1:needle_one\n', 'read little'])
