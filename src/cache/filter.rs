@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 pub const FOLDED: u8 = 4;
 pub const WRITTEN: u8 = 6;
 
-const HASH_BITS: u32 = 22;
+const EACH: u64 = 0x0101_0101_0101_0101;
+pub const HASH_BITS: u32 = 22;
 pub const MAX_WORDS: usize = (1 << HASH_BITS) / 64;
 
 /// The order is part of the saved cache's format.
@@ -33,17 +34,19 @@ pub struct Gram(u32);
 
 impl Gram {
     pub fn folded(bytes: u64) -> Self {
-        Self::of_folded(bytes, capitals(bytes))
+        Self::of_folded(bytes | capitals(bytes) >> 2)
     }
 
     /// `None` for a run that filters leave out.
     pub fn written(bytes: u64) -> Option<Self> {
-        Self::is_written(bytes, capitals(bytes)).then(|| Self::of_written(bytes))
+        let spans_words = bytes.to_le_bytes()[usize::from(WRITTEN / 2)] == b' ';
+        (spans_words || last(WRITTEN, capitals(bytes)) != 0).then(|| Self::of_written(bytes))
     }
 
+    /// For bytes that are in lower case already.
     #[inline]
-    pub fn of_folded(bytes: u64, capitals: u64) -> Self {
-        Self::of_run(last(FOLDED, bytes | capitals >> 2))
+    pub fn of_folded(lower: u64) -> Self {
+        Self::of_run(last(FOLDED, lower))
     }
 
     #[inline]
@@ -52,26 +55,37 @@ impl Gram {
     }
 
     #[inline]
-    pub fn is_written(bytes: u64, capitals: u64) -> bool {
-        let spans_words = bytes.to_le_bytes()[usize::from(WRITTEN / 2)] == b' ';
-        spans_words | (last(WRITTEN, capitals) != 0)
-    }
-
-    #[inline]
     fn of_run(run: u64) -> Self {
         Self((run.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HASH_BITS)) as u32)
     }
 
     #[inline]
-    pub fn hash(self) -> usize {
-        self.0 as usize
+    pub fn top(self, bits: u32) -> usize {
+        self.0 as usize >> (HASH_BITS - bits)
     }
 
     /// Its bit in a filter that has `height` of them.
     #[inline]
-    #[allow(clippy::cast_possible_truncation, reason = "the result is less than the height")]
     pub fn row(self, height: usize) -> usize {
-        ((u64::from(self.0) * height as u64) >> HASH_BITS) as usize
+        let bits = bits_for(height);
+        (self.top(bits) * height) >> bits
+    }
+}
+
+/// How many bits of a hash choose a row. The fewer they are, the smaller the table that the builder needs.
+#[inline]
+fn bits_for(height: usize) -> u32 {
+    (2 * height).next_power_of_two().ilog2().min(HASH_BITS)
+}
+
+/// Visits the bits that are set.
+#[inline]
+fn for_each_bit(words: &[u64], mut visit: impl FnMut(usize)) {
+    for (index, mut rest) in words.iter().copied().enumerate() {
+        while rest != 0 {
+            visit(64 * index + rest.trailing_zeros() as usize);
+            rest &= rest - 1;
+        }
     }
 }
 
@@ -83,16 +97,32 @@ pub fn last(count: u8, bytes: u64) -> u64 {
 /// The top bit of each byte that is an ASCII capital.
 #[inline]
 pub fn capitals(bytes: u64) -> u64 {
-    const EACH: u64 = 0x0101_0101_0101_0101;
     let at_least = |byte: u8| (bytes & (0x7F * EACH)) + u64::from(0x80 - byte) * EACH;
     at_least(b'A') & !at_least(b'Z' + 1) & !bytes & (0x80 * EACH)
 }
 
+/// `Gram::written` for eight runs at once. Of the second eight bytes, the top bit of each at which such a run ends.
+#[inline]
+pub fn written_ends(bytes: [u64; 2], capitals: [u64; 2]) -> u64 {
+    let earlier = |[before, these]: [u64; 2], distance: u8| before << (64 - 8 * distance) | these >> (8 * distance);
+    let other_than_space = earlier(bytes, WRITTEN / 2) ^ (u64::from(b' ') * EACH);
+    let spaces = !(((other_than_space & (0x7F * EACH)) + 0x7F * EACH) | other_than_space) & (0x80 * EACH);
+    (1..WRITTEN).fold(spaces | capitals[1], |ends, distance| ends | earlier(capitals, distance))
+}
+
 impl Filter {
-    /// For a text of this size with these distinct grams.
-    pub fn of(grams: &[Gram], text_bytes: usize, content: Content) -> Self {
-        let height = 64 * words_for(grams.len(), text_bytes);
-        Self::of_rows(height, grams.iter().map(|gram| gram.row(height)), content)
+    /// `marks` has a bit for each value of the top bits of a hash, set for those of a text of this size.
+    pub fn of(marks: &[u64], text_bytes: usize, content: Content) -> Self {
+        let marked_bits = (64 * marks.len()).ilog2();
+        let grams = marks.iter().map(|word| word.count_ones() as usize).sum();
+        let most_words = if marked_bits == HASH_BITS { MAX_WORDS } else { marks.len() / 2 };
+        let mut words = vec![0; words_for(grams, text_bytes).min(most_words)];
+        let (height, bits) = (64 * words.len(), bits_for(64 * words.len()));
+        for_each_bit(marks, |mark| {
+            let row = ((mark >> (marked_bits - bits)) * height) >> bits;
+            words[row / 64] |= 1 << (row % 64);
+        });
+        Self { content, words }
     }
 
     pub fn of_rows(height: usize, rows: impl Iterator<Item = usize>, content: Content) -> Self {
@@ -108,13 +138,8 @@ impl Filter {
 
     /// Visits the bits that are set.
     #[inline]
-    pub fn for_each_row(&self, mut visit: impl FnMut(usize)) {
-        for (index, mut rest) in self.words.iter().copied().enumerate() {
-            while rest != 0 {
-                visit(64 * index + rest.trailing_zeros() as usize);
-                rest &= rest - 1;
-            }
-        }
+    pub fn for_each_row(&self, visit: impl FnMut(usize)) {
+        for_each_bit(&self.words, visit);
     }
 
     /// For a file of this size. UTF-16 grows by half at most, and a byte gives two grams at most.

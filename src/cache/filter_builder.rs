@@ -1,51 +1,52 @@
-//! Makes the filter of a text. It collects the distinct grams first, because their number sets the filter's size.
+//! Makes the filter of a text.
 //!
-//! Lines are taken eight bytes at a time. Source code repeats itself, so most steps have been seen before in the file
-//! and are skipped. The others are hashed with no branch, which would be mispredicted half the time.
+//! Lines are taken in steps of eight bytes. Source code repeats itself, so many steps have been seen before in the text
+//! and are dropped. The grams of the others mark a table that has a byte for each hash, which takes no branch and no
+//! read. How many are marked sets the size of the filter.
 
 use std::cell::Cell;
 
-use super::filter::{self, Content, FOLDED, Filter, Gram, MAX_WORDS, WRITTEN};
+use super::filter::{self, Content, FOLDED, Filter, Gram, HASH_BITS, WRITTEN};
 
 const STEP: usize = 8;
-/// How many steps are remembered. They take 64 KiB.
-const RECENT_STEPS: usize = 4096;
-/// How many grams are hashed before they are looked up, so that the processor waits for many look-ups at once.
-const BATCH: usize = 2048;
-/// A builder that has held more grams than this gives their memory back.
-const SPARE_GRAMS: usize = 1 << 17;
+const RECENT_STEPS: usize = 2048;
+/// A text with few steps uses only the start of the table, and so stays in the processor's cache.
+const MARKS_PER_STEP: usize = 32;
+const MAX_WAITING_STEPS: usize = (1 << HASH_BITS) / MARKS_PER_STEP;
 
 thread_local! {
     static SPARE: Cell<Option<FilterBuilder>> = const { Cell::new(None) };
 }
 
-pub struct FilterBuilder {
-    /// A filter with a bit for every hash.
-    seen: Box<[u64; MAX_WORDS]>,
-    distinct: Vec<Gram>,
-    /// By a hash of each. A step is its bytes, the five before them, how many there are of both, and `text_number`.
-    recent: Box<[[u64; 2]; RECENT_STEPS]>,
-    /// Tells this text's steps from those of earlier ones. It is never 0.
-    text_number: u16,
-    batch: Box<[Gram; BATCH + 2 * STEP]>,
-    batched: usize,
-    text_bytes: usize,
+/// The first byte is the highest, and those past the line's end are 0.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Step {
+    bytes: u64,
+    /// From the lowest: the five bytes before, how many `bytes` has, whether it starts its line, and the text's number.
+    rest: u64,
 }
 
-#[allow(clippy::unnecessary_box_returns, reason = "the arrays are too large for the stack")]
-fn filled<Item: Clone, const COUNT: usize>(item: Item) -> Box<[Item; COUNT]> {
-    vec![item; COUNT].into_boxed_slice().try_into().unwrap_or_else(|_| unreachable!("it has that length"))
+pub struct FilterBuilder {
+    /// By a hash of each.
+    recent: Vec<Step>,
+    /// Tells this text's steps from those of earlier ones. It is never 0.
+    text_number: u16,
+    waiting: Vec<Step>,
+    /// Some steps could not wait, so the whole table is in use.
+    is_large: bool,
+    /// Empty until it is needed, and all 0 between texts.
+    marks: Vec<u8>,
+    text_bytes: usize,
 }
 
 impl FilterBuilder {
     pub fn new() -> Self {
         SPARE.take().unwrap_or_else(|| Self {
-            seen: filled(0),
-            distinct: Vec::new(),
-            recent: filled([0; 2]),
+            recent: vec![Step::default(); RECENT_STEPS],
             text_number: 1,
-            batch: filled(Gram::default()),
-            batched: 0,
+            waiting: Vec::new(),
+            is_large: false,
+            marks: Vec::new(),
             text_bytes: 0,
         })
     }
@@ -55,74 +56,82 @@ impl FilterBuilder {
         self.text_bytes += lines.len();
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', lines).chain([lines.len()]) {
-            let mut before = 0;
-            for at in (start..end).step_by(STEP) {
+            let (mut at, mut before) = (start, 1 << 44);
+            while at < end {
                 let count = STEP.min(end - at);
-                // The first byte is the highest, and those past the line's end are 0.
                 let bytes = eight_from(lines, at) & u64::MAX << (8 * (STEP - count));
-                self.step(before, bytes, count, at == start);
-                before = filter::last(WRITTEN - 1, bytes);
+                self.add_step(Step { bytes, rest: before | (count as u64) << 40 | u64::from(self.text_number) << 48 });
+                (at, before) = (at + STEP, filter::last(WRITTEN - 1, bytes));
             }
             start = end + 1;
         }
     }
 
     #[inline]
-    fn step(&mut self, before: u64, bytes: u64, count: usize, starts_line: bool) {
-        let step =
-            [bytes, before | (count as u64) << 40 | u64::from(starts_line) << 44 | u64::from(self.text_number) << 48];
-        let hash = (step[0] ^ step[1].rotate_left(29)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let recent = &mut self.recent[(hash >> 48) as usize % RECENT_STEPS];
-        if std::mem::replace(recent, step) == step {
-            return;
-        }
-        // A bit for each byte of the step, set if a run of this length can end there.
-        let ends = |length: u8| ((1 << count) - 1) & if starts_line { u32::MAX << (length - 1) } else { u32::MAX };
-        let (folded_ends, written_ends) = (ends(FOLDED), ends(WRITTEN));
-        let window = u128::from(before) << 64 | u128::from(bytes);
-        let capitals = u128::from(filter::capitals(before)) << 64 | u128::from(filter::capitals(bytes));
-        let (batch, mut taken) = (&mut self.batch[self.batched..][..2 * STEP], 0);
-        for index in 0..STEP {
-            #[allow(clippy::cast_possible_truncation, reason = "a run is the last bytes up to this one")]
-            let [run, capitals] = [window, capitals].map(|all| (all >> (8 * (STEP - 1 - index))) as u64);
-            // Each gram is written, and counts only if it is wanted.
-            batch[taken % (2 * STEP)] = Gram::of_folded(run, capitals);
-            taken += (folded_ends >> index & 1) as usize;
-            batch[taken % (2 * STEP)] = Gram::of_written(run);
-            taken += (written_ends >> index & u32::from(Gram::is_written(run, capitals))) as usize;
-        }
-        self.batched += taken;
-        if self.batched >= BATCH {
-            self.look_up_batch();
+    fn add_step(&mut self, step: Step) {
+        let hash = (step.bytes ^ step.rest.rotate_left(29)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let is_known = std::mem::replace(&mut self.recent[(hash >> 48) as usize % RECENT_STEPS], step) == step;
+        // Taking it back costs less than a branch that cannot be predicted.
+        self.waiting.push(step);
+        self.waiting.truncate(self.waiting.len() - usize::from(is_known));
+        if self.waiting.len() == MAX_WAITING_STEPS {
+            self.is_large = true;
+            self.mark_waiting(HASH_BITS);
         }
     }
 
-    fn look_up_batch(&mut self) {
-        let mut new = 0;
-        for index in 0..std::mem::take(&mut self.batched) {
-            let gram = self.batch[index];
-            let (word, bit) = (&mut self.seen[gram.hash() / 64 % MAX_WORDS], 1 << (gram.hash() % 64));
-            self.batch[new] = gram;
-            new += usize::from(*word & bit == 0);
-            *word |= bit;
+    /// Marks by the top `bits` of each hash.
+    #[inline(never)]
+    fn mark_waiting(&mut self, bits: u32) {
+        self.marks.resize(self.marks.len().max(1 << bits), 0);
+        let marks = &mut self.marks[..1 << bits];
+        // An unwanted gram marks the first place, which costs one bit of the filter.
+        let mut mark = |gram: Gram, wanted: u64, index: usize| {
+            let is_wanted = (wanted << (8 * index)).cast_signed() < 0;
+            marks[std::hint::select_unpredictable(is_wanted, gram.top(bits), 0) & ((1 << bits) - 1)] = 1;
+        };
+        for Step { bytes, rest } in self.waiting.drain(..) {
+            let (before, count, starts_line) = (filter::last(WRITTEN - 1, rest), rest >> 40 & 0xF, rest >> 44 & 1);
+            // Of the step's bytes, those at which a run of this length can end.
+            let ends =
+                |length: u8| u64::MAX << (8 * (8 - count)) & u64::MAX >> (8 * starts_line * u64::from(length - 1));
+            let capitals = [filter::capitals(before), filter::capitals(bytes)];
+            let (lower_before, lower) = (before | capitals[0] >> 2, bytes | capitals[1] >> 2);
+            (0..STEP).for_each(|index| mark(Gram::of_folded(run_to(index, lower_before, lower)), ends(FOLDED), index));
+            let wanted = filter::written_ends([before, bytes], capitals) & ends(WRITTEN);
+            if wanted != 0 {
+                (0..STEP).for_each(|index| mark(Gram::of_written(run_to(index, before, bytes)), wanted, index));
+            }
         }
-        self.distinct.extend_from_slice(&self.batch[..new]);
     }
 
     pub fn finish(mut self, content: Content) -> Filter {
-        self.look_up_batch();
-        let filter = Filter::of(&self.distinct, self.text_bytes, content);
-        for gram in self.distinct.drain(..) {
-            self.seen[gram.hash() / 64 % MAX_WORDS] = 0;
-        }
-        self.distinct.shrink_to(SPARE_GRAMS);
-        // Once the numbers run out, the next text gets a new builder.
-        (self.text_bytes, self.text_number) = (0, self.text_number.wrapping_add(1));
-        if self.text_number > 0 {
+        let wanted = (MARKS_PER_STEP * self.waiting.len()).max(1024).next_power_of_two().ilog2();
+        let bits = if self.is_large { HASH_BITS } else { wanted };
+        self.mark_waiting(bits);
+        let marks = &mut self.marks[..1 << bits];
+        let packed: Vec<u64> = marks.as_chunks().0.iter().map(pack).collect();
+        marks.fill(0);
+        let filter = Filter::of(&packed, self.text_bytes, content);
+        (self.text_bytes, self.is_large, self.text_number) = (0, false, self.text_number.wrapping_add(1));
+        // A large table is given back. Once the numbers run out, the next text gets a new builder too.
+        if self.text_number > 0 && bits < HASH_BITS - 1 {
             SPARE.set(Some(self));
         }
         filter
     }
+}
+
+/// A bit for each mark.
+fn pack(marks: &[u8; 64]) -> u64 {
+    let eight = |marks: &[u8; 8]| u64::from_le_bytes(*marks).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    marks.as_chunks().0.iter().enumerate().fold(0, |word, (index, marks)| word | eight(marks) << (8 * index))
+}
+
+/// The bytes up to the one at `index` in a step, that one lowest.
+#[inline]
+fn run_to(index: usize, before: u64, bytes: u64) -> u64 {
+    before << 8 << (8 * index) | bytes >> (8 * (STEP - 1 - index))
 }
 
 #[inline]
@@ -136,33 +145,33 @@ fn eight_from(text: &[u8], at: usize) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
-
     use proptest::prelude::*;
     use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
-    fn grams_one_by_one(text: &[u8]) -> BTreeSet<usize> {
+    fn grams_one_by_one(text: &[u8]) -> Vec<Gram> {
         let number = |run: &[u8]| run.iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
         let of_line = |line: &'_ [u8]| {
             let folded = line.windows(FOLDED.into()).map(|run| Gram::folded(number(run)));
             folded.chain(line.windows(WRITTEN.into()).filter_map(|run| Gram::written(number(run)))).collect::<Vec<_>>()
         };
-        text.split(|&byte| byte == b'\n').flat_map(of_line).map(Gram::hash).collect()
+        text.split(|&byte| byte == b'\n').flat_map(of_line).collect()
     }
 
     proptest! {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
         #[test]
-        fn it_finds_the_grams_of_a_plain_loop(text in "(abcdefgh|ABC|é| |\0|\n|x){0,200}") {
+        fn a_filter_has_the_grams_of_a_plain_loop_and_no_others(text in "(abcdefgh|ABC|é| |\0|\n|x){4,200}") {
             let mut builder = FilterBuilder::new();
             builder.add(text.as_bytes());
-            builder.look_up_batch();
-            let found: BTreeSet<_> = builder.distinct.iter().map(|gram| gram.hash()).collect();
-            builder.finish(Content::Plain);
-            prop_assert_eq!(found, grams_one_by_one(text.as_bytes()));
+            let filter = builder.finish(Content::Plain);
+            let mut rows = std::collections::BTreeSet::from([0]);
+            let mut expected = rows.clone();
+            filter.for_each_row(|row| _ = rows.insert(row));
+            expected.extend(grams_one_by_one(text.as_bytes()).into_iter().map(|gram| gram.row(filter.height())));
+            prop_assert_eq!(rows, expected);
         }
     }
 }
