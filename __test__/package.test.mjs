@@ -16,8 +16,16 @@ test('the shipped types accept right calls and refuse wrong ones', () => {
 test('nothing is exported by accident', async () => {
   const names = async (entry) => Object.keys(await import(entry)).join(' ')
   assert.deepEqual(
-    await Promise.all(['globgrep', 'globgrep/agent', 'globgrep/compat', 'globgrep/openclaw'].map(names)),
-    ['SearchError Tools Workspace secretFiles', 'agentTools', 'discoverSources searchTools', 'default'],
+    await Promise.all(
+      ['globgrep', 'globgrep/agent', 'globgrep/compat', 'globgrep/openclaw', 'globgrep/ripgrep'].map(names),
+    ),
+    [
+      'SearchError Tools Workspace secretFiles',
+      'agentTools',
+      'discoverSources searchTools',
+      'default',
+      'ripgrep spawnRipgrep',
+    ],
   )
   await assert.rejects(import('globgrep/dist/addon.cjs'), { code: 'ERR_PACKAGE_PATH_NOT_EXPORTED' })
 

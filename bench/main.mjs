@@ -21,6 +21,7 @@ const sections = [
   'agent',
   'answers',
   'drop-ins',
+  'ripgrep',
 ]
 const onRequest = ['copies']
 const options = {

@@ -25,7 +25,10 @@ await Promise.all([
     outExtension: { '.js': '.cjs' },
   }),
   build({ ...bundled, entryPoints: ['src/js/index.ts'], external: ['./addon.cjs'] }),
-  build({ ...adapters, entryPoints: ['agent', 'compat', 'openclaw'].map((name) => `src/js/${name}/index.ts`) }),
+  build({
+    ...adapters,
+    entryPoints: ['agent', 'compat', 'openclaw', 'ripgrep'].map((name) => `src/js/${name}/index.ts`),
+  }),
   // The MCP SDK is bundled, so that the package has no dependency, and split off, so that only the server loads it.
   build({
     ...adapters,

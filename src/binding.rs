@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use napi::bindgen_prelude::{BufferSlice, Object, retain_current_module_for_unload_safety};
+use napi::bindgen_prelude::{BufferSlice, Object, Uint8ArraySlice, retain_current_module_for_unload_safety};
 use napi::{Env, JsString};
 use napi_derive::napi;
 
@@ -82,6 +82,14 @@ impl NodeEngine {
     #[napi]
     pub fn start(&self, request: String, timeout_ms: f64) -> napi::Result<u32> {
         let search = parse(&request).and_then(|request| self.0.start(request, Arc::new(Control::new(timeout_ms))));
+        Ok(register(Call { search: Some(search.map_err(thrown)?), page: Answer::default(), reader: Reader::default() }))
+    }
+
+    /// Starts what ripgrep would do. Its pages are taken like those of any call.
+    #[napi]
+    pub fn ripgrep(&self, request: String, input: Option<Uint8ArraySlice>) -> napi::Result<u32> {
+        let input = input.map(|input| input.as_ref().into());
+        let search = parse(&request).and_then(|request| self.0.start_ripgrep(request, input));
         Ok(register(Call { search: Some(search.map_err(thrown)?), page: Answer::default(), reader: Reader::default() }))
     }
 }

@@ -1,6 +1,9 @@
 //! A cached directory as one call sees it, and what the walk asks about its entries.
 
+use std::ops::Range;
 use std::sync::Arc;
+
+use smallvec::SmallVec;
 
 use super::budget::Charge;
 use super::node::{DirNode, IgnoreFile, VerdictMemo};
@@ -106,6 +109,16 @@ impl CachedDir {
             state.memos.insert(0, VerdictMemo { rules, verdicts: verdicts.clone(), charge });
         }
         Some(verdicts)
+    }
+
+    /// The sizes that these entries of `listing` had when their filters were made, or 0 for one without a filter.
+    pub fn sizes(&self, listing: &Arc<Listing>, entries: Range<usize>) -> SmallVec<[u64; 64]> {
+        let state = self.node.read();
+        let is_current = Arc::ptr_eq(&state.listing, listing);
+        let record = |index: usize| {
+            if is_current { state.slots[index].record() } else { state.record(index, listing.name(index)) }
+        };
+        entries.map(|index| record(index).map_or(0, |record| record.proof.size())).collect()
     }
 
     /// What the filters say of each entry of `listing`.

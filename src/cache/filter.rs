@@ -17,7 +17,7 @@ pub const MAX_WORDS: usize = (1 << HASH_BITS) / 64;
 pub enum Content {
     /// UTF-8, so every reading sees the same characters.
     Plain,
-    /// Decoded from UTF-16.
+    /// Decoded from UTF-16, or with a byte order mark or a NUL, which readings treat in different ways.
     Transcoded,
     /// Not read, so the filter is empty.
     Binary,

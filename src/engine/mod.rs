@@ -1,6 +1,7 @@
 //! What one `Workspace` or `Tools` holds: a root and its settings. It turns each request into a search.
 
 mod background;
+mod ripgrep;
 #[cfg(all(test, unix))]
 mod tests;
 
@@ -69,6 +70,14 @@ impl Engine {
 
     /// Searches on the pool, where the patterns are compiled too.
     pub fn start(self: &Arc<Self>, request: Request, control: Arc<Control>) -> Result<Arc<Search>> {
+        self.start_with(control, move |engine, search, control| engine.prepare_for(search, &request, control))
+    }
+
+    fn start_with(
+        self: &Arc<Self>,
+        control: Arc<Control>,
+        prepare: impl FnOnce(&Arc<Self>, &Search, Arc<Control>) -> Result<Prepared> + Send + 'static,
+    ) -> Result<Arc<Search>> {
         if !pool::has_thread() {
             return Err(Error::new(Code::Internal, "The system refused to start a thread"));
         }
@@ -76,7 +85,7 @@ impl Engine {
         let (engine, started) = (Arc::clone(self), Arc::clone(&search));
         pool::admit(move |admission| {
             let held = Box::new((admission, Foreground::begin()));
-            let prepared = catching(|| engine.prepare_for(&started, &request, control));
+            let prepared = catching(|| prepare(&engine, &started, control));
             started.run_on_pool(prepared, held);
         });
         Ok(search)
@@ -86,22 +95,31 @@ impl Engine {
     /// turns out to be large, the files are queued for filters straight afterwards, in time for the calls that follow.
     fn prepare_for(self: &Arc<Self>, search: &Search, request: &Request, control: Arc<Control>) -> Result<Prepared> {
         let prepared = self.prepare(request, control)?;
-        if self.setup.cache.remembers() && matches!(&prepared, Prepared::Search(context) if context.cache.is_none()) {
-            let (engine, request) = (Arc::clone(self), request.clone());
-            search.on_finish(move |files| {
-                if files >= LARGE_ROOT_FILES {
-                    pool::admit(move |admission| {
-                        engine.queue_files(&request, Box::new((admission, Foreground::begin())));
-                    });
-                }
-            });
-        }
+        self.queue_after(search, &prepared, || {
+            let request = request.clone();
+            move |engine: &Self, control| engine.prepare(&request, control)
+        });
         Ok(prepared)
     }
 
-    fn queue_files(&self, request: &Request, held: Box<dyn Send>) {
+    /// `again` gives a way to prepare the same search once more.
+    fn queue_after<Again>(self: &Arc<Self>, search: &Search, prepared: &Prepared, again: impl FnOnce() -> Again)
+    where
+        Again: FnOnce(&Self, Arc<Control>) -> Result<Prepared> + Send + 'static,
+    {
+        if self.setup.cache.remembers() && matches!(prepared, Prepared::Search(context) if context.cache.is_none()) {
+            let (engine, again) = (Arc::clone(self), again());
+            search.on_finish(move |files| {
+                if files >= LARGE_ROOT_FILES {
+                    pool::admit(move |admission| engine.queue_files(again, Box::new((admission, Foreground::begin()))));
+                }
+            });
+        }
+    }
+
+    fn queue_files(&self, prepare: impl FnOnce(&Self, Arc<Control>) -> Result<Prepared>, held: Box<dyn Send>) {
         let control = Arc::new(Control::new(QUEUEING_MS));
-        if let Ok(Prepared::Search(mut context)) = catching(|| self.prepare(request, Arc::clone(&control)))
+        if let Ok(Prepared::Search(mut context)) = catching(|| prepare(self, Arc::clone(&control)))
             && let Some(session) = &mut context.cache
         {
             session.only_queue();

@@ -1,6 +1,7 @@
 //! Ignore rules: parses the text of ignore files, and judges names by it. The walk finds and reads the files.
 
 mod chain;
+pub mod ripgrep;
 mod rules;
 mod settings;
 

@@ -16,6 +16,7 @@ mod linear;
 mod literals;
 mod meter;
 mod parsed;
+mod perl;
 mod prefilter;
 mod ripgrep;
 #[cfg(test)]
@@ -34,7 +35,8 @@ use backtrack::Program;
 use class_budget::ClassBudget;
 use linear::LinearRegex;
 use parsed::ParsedPattern;
-use prefilter::Prefilter;
+pub use perl::PerlMatcher;
+pub use prefilter::Prefilter;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -155,6 +157,15 @@ impl Matcher {
         Ok(self.may_match(line, control)? && (self.backtracker.is_none() || self.next(line, None, control)?.is_some()))
     }
 
+    /// The first match from `from` on. Bytes that are not UTF-8 match no character.
+    #[inline]
+    fn find(&self, text: &[u8], from: usize, control: &Control) -> std::result::Result<Option<Range<usize>>, Halt> {
+        match &self.backtracker {
+            Some(program) => program.find(text, from, control),
+            None => self.linear.find(text, from, control),
+        }
+    }
+
     /// The match after `previous`, or the first. As in ripgrep, an empty match may not touch the one before it.
     pub fn next(
         &self,
@@ -162,10 +173,7 @@ impl Matcher {
         previous: Option<&Range<usize>>,
         control: &Control,
     ) -> std::result::Result<Option<Range<usize>>, Halt> {
-        let find = |from| match &self.backtracker {
-            Some(program) => program.find(text, from, control),
-            None => self.linear.find(text, from, control),
-        };
+        let find = |from| self.find(text, from, control);
         let after = |at: usize| at + bstr::decode_utf8(&text[at..]).1;
         let found = match previous {
             None => find(0)?,

@@ -5,11 +5,14 @@ mod globs;
 mod operation;
 mod picks;
 mod request;
+pub mod ripgrep;
 mod route;
 mod selection;
 #[cfg(test)]
 mod tests;
 mod types;
+
+use std::sync::Arc;
 
 use crate::error::Result;
 use crate::fuzzy::Resemblance;
@@ -83,12 +86,21 @@ pub enum Format {
     Records,
     /// The course's lines of text.
     Lines,
+    /// What ripgrep would print.
+    Bytes,
 }
 
 impl Query {
     /// Whether the caller gets to see an `Outcome`.
     pub fn has_outcome(&self) -> bool {
-        self.format != Format::Lines && self.picks.is_none() && !matches!(self.operation, Operation::Index)
+        !matches!(self.format, Format::Lines | Format::Bytes)
+            && self.picks.is_none()
+            && !matches!(self.operation, Operation::Index)
+    }
+
+    /// A command of ripgrep's has its own rules for everything else in a query.
+    pub fn of_ripgrep(command: Arc<ripgrep::Command>, sandbox: &Sandbox) -> Result<Self> {
+        Self::new(&Request::default(), Operation::Ripgrep(command), sandbox)
     }
 
     pub fn new(request: &Request, operation: Operation, sandbox: &Sandbox) -> Result<Self> {
@@ -101,12 +113,13 @@ impl Query {
                 ignored: request.include_ignored,
                 links: request.follow_symlinks,
             },
-            operation,
             format: match request.goal {
+                _ if matches!(operation, Operation::Ripgrep(_)) => Format::Bytes,
                 _ if request.course => Format::Lines,
                 Goal::Matches => Format::Records,
                 _ => Format::Json,
             },
+            operation,
             ranking: match (request.goal, request.sort) {
                 (Goal::Find, _) => Some(Ranking::MostAlikeFirst(Resemblance::new(&request.patterns.concat()).into())),
                 (_, Sort::Modified) => Some(Ranking::NewestFirst),

@@ -1,8 +1,11 @@
 //! What a call does with each file that it selects.
 
+use std::sync::Arc;
+
 use encoding_rs::{Encoding, UTF_8};
 
 use super::request::{Goal, Request};
+use super::ripgrep::Command;
 use crate::control::Control;
 use crate::error::{Code, Error, Result, quote};
 use crate::pattern::{self, Matcher};
@@ -13,6 +16,8 @@ pub enum Operation {
     Grep(Box<Grep>),
     /// Gives it a filter in the cache.
     Index,
+    /// Does with it what ripgrep would. Its command also decides which files count.
+    Ripgrep(Arc<Command>),
 }
 
 pub struct Grep {

@@ -18,6 +18,8 @@ pub struct Listing {
     entries: Vec<Entry>,
     /// A hashed bit for each name's first byte. It spares most directories the search for ignore files.
     initials: u64,
+    /// Result order is not the order of the names' bytes, which takes two rare kinds of character.
+    pub differs_from_byte_order: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,7 +34,7 @@ struct Entry {
 impl Listing {
     /// Leaves out the files with other `endings`, which then need no sorting.
     pub fn read(dir: &Dir, endings: Endings, control: &Control) -> Result<Self, Halt> {
-        let mut listing = Self { names: Vec::with_capacity(512), entries: Vec::with_capacity(32), initials: 0 };
+        let mut listing = Self { names: Vec::with_capacity(512), entries: Vec::with_capacity(32), ..Self::default() };
         let mut finished = Ok(());
         let mut seen = 0_usize;
         dir.list(|name, kind| {
@@ -75,6 +77,7 @@ impl Listing {
             self.entries.sort_unstable_by(|a, b| name(a).cmp(name(b)));
         } else {
             self.entries.sort_unstable_by(|a, b| compare_names(name(a), name(b)));
+            self.differs_from_byte_order = !self.entries.is_sorted_by_key(name);
         }
         // A name that is renamed away and back while the directory is read can be listed twice.
         self.entries.dedup_by(|a, b| name(a) == name(b));

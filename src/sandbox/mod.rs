@@ -7,6 +7,7 @@ mod listing;
 mod opener;
 pub mod outside;
 mod private;
+mod reach;
 mod resolve;
 mod root;
 mod suggest;
@@ -17,6 +18,7 @@ pub use deny::Deny;
 pub use listing::Listing;
 pub use opener::Opener;
 pub use private::PrivateDir;
+pub use reach::{Barrier, Place, Reach};
 pub use resolve::{Target, Unreachable};
 pub use root::Root;
 

@@ -43,6 +43,15 @@ pub struct Outcome {
     pub binary_files: usize,
     /// The offset of the entry after the last one here.
     pub end_offset: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ripgrep: Option<Status>,
+}
+
+/// What ripgrep would have written to standard error during a page, and its exit code if it ended there.
+#[derive(Clone, Serialize)]
+pub struct Status {
+    pub stderr: String,
+    pub code: u8,
 }
 
 #[derive(Clone, Serialize)]
@@ -84,6 +93,13 @@ impl Answer {
         answer
     }
 
+    /// A page of what ripgrep would print.
+    pub fn printed(stdout: Vec<u8>, status: Status, is_last: bool) -> Self {
+        let outcome = Outcome { ripgrep: Some(status), ..Outcome::default() };
+        let pieces = if stdout.is_empty() { Vec::new() } else { vec![Piece { bytes: stdout, ..Piece::default() }] };
+        Self { outcome, format: Format::Bytes, pieces, is_last, next_match: None }
+    }
+
     pub fn heap(&self) -> usize {
         self.pieces.iter().map(|piece| piece.heap).sum()
     }
@@ -116,6 +132,10 @@ impl Answer {
         let mut pieces = std::mem::take(&mut self.pieces).into_iter().peekable();
         let mut printed = Vec::new();
         while let Some(Piece { bytes, .. }) = pieces.next() {
+            if self.format == Format::Bytes {
+                each("", Some(&bytes));
+                continue;
+            }
             let records = (self.format == Format::Records).then_some(bytes.as_slice());
             if let Some(records) = records {
                 let next_page = self.next_match.as_ref().map(|(path, line)| (path.as_slice(), *line));

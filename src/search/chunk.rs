@@ -1,6 +1,7 @@
 //! A stretch of a result: the entries that one worker rendered, and what it met between them.
 
 use super::answer::PassedOver;
+use super::ripgrep::Note;
 use crate::error::Reason;
 
 /// A task that has rendered this much hands it over before it goes on.
@@ -24,6 +25,7 @@ pub enum Event {
     Searched(FileCount),
     Skipped(Box<(String, Reason)>),
     PassedOver(Box<PassedOver>),
+    Ripgrep(Note),
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +40,8 @@ pub struct Size {
 pub struct FileCount {
     pub text: usize,
     pub binary: usize,
+    /// Those of the text files. Only ripgrep's statistics count them.
+    pub bytes: u64,
 }
 
 impl FileCount {
@@ -65,11 +69,23 @@ impl Chunk {
         self.events.push(Event::Entry { length: self.bytes.len() - start, size });
     }
 
+    /// Adds bytes that are not divided into entries.
+    pub fn print(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+        let start = self.bytes.len();
+        write(&mut self.bytes);
+        let added = self.bytes.len() - start;
+        match self.events.last_mut() {
+            Some(Event::Entry { length, .. }) => *length += added,
+            _ => self.events.push(Event::Entry { length: added, size: Size { weight: 0, heap: 0 } }),
+        }
+    }
+
     pub fn searched(&mut self, more: FileCount) {
         match self.events.last_mut() {
             Some(Event::Searched(count)) => {
                 count.text += more.text;
                 count.binary += more.binary;
+                count.bytes += more.bytes;
             }
             _ => self.events.push(Event::Searched(more)),
         }

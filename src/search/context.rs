@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use encoding_rs::UTF_8;
 
+use super::ripgrep;
 use crate::cache::{Cache, Purpose, Session};
 use crate::control::Control;
 use crate::git::Environment;
@@ -32,13 +33,18 @@ pub struct Context {
     pub to_skip: AtomicUsize,
     /// The outcome has room for another link that is passed over. Finding out where one leads is not free.
     pub lists_links: AtomicBool,
+    pub ripgrep: ripgrep::Shared,
 }
 
 impl Context {
     pub fn new(query: Query, sandbox: Sandbox, control: Arc<Control>, setup: Arc<Setup>) -> Self {
         let cache = setup.cache.begin(&sandbox, purpose(&query.operation));
+        Self { cache, ..Self::uncached(query, sandbox, control, setup) }
+    }
+
+    pub fn uncached(query: Query, sandbox: Sandbox, control: Arc<Control>, setup: Arc<Setup>) -> Self {
         let (to_skip, lists_links) = (query.paging.offset.into(), query.has_outcome().into());
-        Self { query, sandbox, control, setup, cache, to_skip, lists_links }
+        Self { query, sandbox, control, setup, cache: None, to_skip, lists_links, ripgrep: ripgrep::Shared::default() }
     }
 
     #[inline]
@@ -51,6 +57,7 @@ fn purpose(operation: &Operation) -> Purpose<'_> {
     match operation {
         Operation::List => Purpose::List,
         Operation::Index => Purpose::Index,
+        Operation::Ripgrep(command) => ripgrep::purpose(command),
         // A filter says what a file holds when it is read as UTF-8, and nothing of what it lacks.
         Operation::Grep(grep) if grep.invert || grep.reading.encoding != UTF_8 => Purpose::ReadAll,
         Operation::Grep(grep) => Purpose::Match {

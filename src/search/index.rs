@@ -31,11 +31,16 @@ pub fn build_filter(file: File, size: u64, control: &Control, give_way: impl Fn(
     if window.is_binary {
         return Some(builder.finish(Content::Binary));
     }
+    let (mut length, mut has_nul) = (0, false);
     while !window.is_last {
         give_way();
         control.check().ok()?;
         window.advance(window.text().len(), control).ok()?;
         builder.add(window.text());
+        length += window.text().len() as u64;
+        has_nul |= memchr::memchr(0, window.text()).is_some();
     }
-    Some(builder.finish(if window.is_transcoded() { Content::Transcoded } else { Content::Plain }))
+    // Only the loss of a byte order mark makes UTF-8 text shorter than its file.
+    let is_plain = !window.is_transcoded() && !has_nul && length >= size;
+    Some(builder.finish(if is_plain { Content::Plain } else { Content::Transcoded }))
 }

@@ -5,6 +5,8 @@
 //! - `render` writes what they find into chunks.
 //! - `order` keeps tasks and chunks in place, and `page` takes the chunks from its front.
 //!
+//! `ripgrep` has the tasks that take the place of the first three when a call follows ripgrep's rules.
+//!
 //! `run` shares that list between threads, and hands each `Answer` to its reader.
 
 mod answer;
@@ -18,6 +20,7 @@ mod page;
 mod print;
 mod record;
 mod render;
+mod ripgrep;
 mod run;
 mod scan;
 mod sort;
@@ -31,9 +34,9 @@ use crate::error::Result;
 use crate::platform::Kind;
 use crate::query::Format;
 use crate::sandbox::Sandbox;
-pub use answer::Answer;
 #[cfg(all(feature = "node", not(test)))]
 pub use answer::Reader;
+pub use answer::{Answer, Status};
 pub use context::{Context, Setup};
 pub use index::build_filter;
 pub use run::{Prepared, Search};

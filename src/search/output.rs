@@ -56,6 +56,13 @@ impl Output {
         self.searched.add(is_binary);
     }
 
+    /// As `searched`, for a file of this size.
+    #[inline]
+    pub fn searched_bytes(&mut self, is_binary: bool, size: u64) {
+        self.searched.add(is_binary);
+        self.searched.bytes += if is_binary { 0 } else { size };
+    }
+
     pub fn push(&mut self, task: Task) {
         self.record_searched();
         self.items.push(Item::Waiting(task));

@@ -3,7 +3,8 @@
 use super::answer::{Answer, Outcome, Piece};
 use super::chunk::{Chunk, Event, Size};
 use super::record::Match;
-use crate::query::{Format, Paging, Query};
+use super::ripgrep::Transcript;
+use crate::query::{Format, Operation, Paging, Query};
 
 /// Small enough that what JavaScript makes of a piece is short-lived garbage, and that a cut loses little.
 const PIECE_BYTES: usize = 128 * 1024;
@@ -22,11 +23,17 @@ pub struct Page {
     heap: usize,
     pieces: Vec<Piece>,
     outcome: Outcome,
+    /// Makes the pages instead, if they hold what ripgrep would print.
+    transcript: Option<Box<Transcript>>,
 }
 
 impl Page {
     pub fn new(query: &Query) -> Self {
-        Self::of(query.paging, query.format)
+        let transcript = match &query.operation {
+            Operation::Ripgrep(command) => Some(Box::new(Transcript::new(command))),
+            _ => None,
+        };
+        Self { transcript, ..Self::of(query.paging, query.format) }
     }
 
     pub fn of(paging: Paging, format: Format) -> Self {
@@ -35,7 +42,12 @@ impl Page {
 
     /// The search need go no further.
     pub fn is_full(&self) -> bool {
-        self.outcome.truncated
+        self.outcome.truncated || self.transcript.as_ref().is_some_and(|transcript| transcript.is_over())
+    }
+
+    /// What is ready, for a reader that waits and does not want whole pages.
+    pub fn turn_early(&mut self) -> Option<Answer> {
+        self.transcript.as_mut()?.turn_early()
     }
 
     pub fn lists_no_more_links(&self) -> bool {
@@ -49,6 +61,9 @@ impl Page {
 
     /// Stops at the first entry that there is no room for. `send` gets each page of a stream but the last.
     pub fn commit(&mut self, chunk: Chunk, mut send: impl FnMut(Answer)) {
+        if let Some(transcript) = &mut self.transcript {
+            return transcript.commit(chunk, send);
+        }
         let mut bytes = chunk.bytes.as_slice();
         for event in chunk.events {
             match event {
@@ -64,6 +79,7 @@ impl Page {
                 Event::PassedOver(_) if self.lists_no_more_links() => {}
                 Event::PassedOver(entry) => self.outcome.passed_over.push(*entry),
                 Event::Skipped(skipped) => self.outcome.skip(skipped.0, skipped.1),
+                Event::Ripgrep(_) => unreachable!("those go to the transcript"),
             }
         }
     }
@@ -115,6 +131,9 @@ impl Page {
     }
 
     pub fn finish(self, work_left: bool) -> Answer {
+        if let Some(transcript) = self.transcript {
+            return transcript.finish();
+        }
         let (timed_out, end_offset) = (work_left && !self.outcome.truncated, self.paging.offset + self.taken);
         let outcome = Outcome { timed_out, end_offset, ..self.outcome };
         Answer { outcome, format: self.format, pieces: self.pieces, is_last: true, next_match: None }
@@ -141,7 +160,7 @@ mod tests {
     fn page_of(letters: &str, weight: usize, mut page: Page) -> Answer {
         let mut chunk = Chunk::default();
         for letter in letters.bytes() {
-            chunk.searched(FileCount { text: 1, binary: 0 });
+            chunk.searched(FileCount { text: 1, ..FileCount::default() });
             chunk.entry(|out| {
                 out.extend([letter, b',']);
                 Size { weight, heap: weight }

@@ -300,6 +300,9 @@ impl State {
     }
 
     fn hand_over(&mut self) {
+        if self.reader.is_some() && self.ready.is_empty() {
+            self.ready.extend(self.page.turn_early().map(Ok));
+        }
         if let Some(deliver) = self.reader.take_if(|_| !self.ready.is_empty())
             && let Some(page) = self.ready.pop_front()
         {

@@ -8,7 +8,7 @@ use super::output::Output;
 use super::scan::{self, PausedScan};
 use super::sort::{self, Ranked};
 use super::walk::Visit;
-use super::{index, render};
+use super::{index, render, ripgrep};
 use crate::query::Operation;
 use crate::sandbox::Opener;
 
@@ -25,6 +25,7 @@ pub enum Task {
     Counted(Box<Selected>, usize),
     /// Everything that a ranked search selected, once the walk is over.
     Sort(Vec<Ranked>),
+    Ripgrep(Box<ripgrep::Step>),
     /// Stands for work that the end of the search cut short, so that nothing after it is committed.
     Unfinished,
 }
@@ -33,6 +34,11 @@ impl Task {
     pub fn run(self, context: &Context, opener: &mut Opener, output: &mut Output) {
         match (self, &context.query.operation) {
             (Self::Start, Operation::Index) if context.cache.is_none() => {}
+            (Self::Start, Operation::Ripgrep(command)) => ripgrep::start(command, context, opener, output),
+            (Self::Read(files), Operation::Ripgrep(command)) => ripgrep::read(files, command, context, opener, output),
+            (Self::Sort(entries), Operation::Ripgrep(command)) => ripgrep::sort(entries, command, output),
+            (Self::Ripgrep(step), Operation::Ripgrep(command)) => step.run(command, context, opener, output),
+            (Self::Ripgrep(_), _) => unreachable!("only a call of ripgrep has such steps"),
             (Self::Start, _) => Visit::root(context, output).run(context, opener, output),
             (Self::Visit(visit), _) => visit.run(context, opener, output),
             (Self::Read(files), _) => read(files, context, opener, output),
@@ -61,16 +67,21 @@ fn pause_time() -> Instant {
     Instant::now() + TASK_TIME
 }
 
-/// Leaves a task for the files that a pause puts off.
 fn read(files: Vec<Selected>, context: &Context, opener: &mut Opener, output: &mut Output) {
+    read_each(files, output, |file, pause_at, output| match &context.query.operation {
+        Operation::Grep(grep) => scan::start(file, grep, context, opener, pause_at, output),
+        Operation::Index => index::run(&file, context, opener, output),
+        Operation::List | Operation::Ripgrep(_) => unreachable!("a glob opens no file, and ripgrep reads its own"),
+    });
+}
+
+/// Leaves a task for the files that a pause puts off.
+#[inline]
+pub fn read_each(files: Vec<Selected>, output: &mut Output, mut read: impl FnMut(Selected, Instant, &mut Output)) {
     let pause_at = pause_time();
     let mut files = files.into_iter();
     for file in files.by_ref() {
-        match &context.query.operation {
-            Operation::Grep(grep) => scan::start(file, grep, context, opener, pause_at, output),
-            Operation::Index => index::run(&file, context, opener, output),
-            Operation::List => unreachable!("a glob opens no file"),
-        }
+        read(file, pause_at, output);
         if output.should_pause() || Instant::now() > pause_at {
             break;
         }

@@ -5,7 +5,6 @@ import type { Call } from './call.js'
 import type { Search } from './grep-pattern.js'
 import { outOfTime, startClock } from './probes.js'
 
-
 /** Names the files with the most matches from `next` on, so that one noisy file cannot hide the rest. */
 export async function unseenFiles(call: Call, { patterns, options }: Search, next: number): Promise<string[]> {
   const { counts, timedOut, complete } = await call.workspace.grepCounts(patterns, {

@@ -4,7 +4,8 @@ import { parseArgs, type ParseArgsConfig } from 'node:util'
 export const HELP = `Usage:
   globgrep grep PATTERN [PATH...]   search file contents; the PATH - is standard input
   globgrep glob PATTERN [PATH]      list files
-  globgrep mcp [ROOT]               serve both as tools over stdio
+  globgrep rg ARGS...               search with ripgrep's flags, rules and output; see globgrep rg --help
+  globgrep mcp [ROOT]               serve grep and glob as tools over stdio
   globgrep warm [ROOT]              index a tree, and save the cache for later processes
 
 grep:

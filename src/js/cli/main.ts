@@ -2,12 +2,14 @@
 import { messageOf } from '../core/format.js'
 import { HELP, version } from './arguments.js'
 import { warn } from './print.js'
+import { rg } from './rg.js'
 import { glob, grep } from './search.js'
 
 async function run([command, ...args]: string[]): Promise<number> {
   if (command === 'grep') return grep(args)
   if (command === 'glob') return glob(args)
   if (command === 'warm') return (await import('./warm.js')).warm(args)
+  if (command === 'rg') return rg(args)
   // Only this command loads the MCP SDK.
   if (command === 'mcp') return (await import('./mcp.js')).serve(args)
   if (command === '--help' || command === '-h' || command === '--version') {

@@ -1,9 +1,11 @@
 // The grep and glob commands.
 
+import { parseArgs } from 'node:util'
 import { engineOf } from '../core/internal.js'
 import { grepRequest } from '../core/request.js'
 import { countsResult, filesResult } from '../core/results.js'
 import type { GrepCountsResult, GrepOptions, Match, SearchOptions } from '../index.js'
+import { Run } from '../ripgrep/run.js'
 import { parse, wholeNumber } from './arguments.js'
 import { type Style, styleFor, warn } from './print.js'
 import { globsIn, inputScope, type Plan, planOf, type Scope } from './scopes.js'
@@ -56,6 +58,7 @@ export async function glob(args: string[]): Promise<number> {
 }
 
 export async function grep(args: string[]): Promise<number> {
+  await pointToRg(args)
   const parsed = parse(args, grepFlags)
   if (!parsed) return 0
   const { values, positionals: paths } = parsed
@@ -94,6 +97,16 @@ export async function grep(args: string[]): Promise<number> {
     pages: ({ workspace }, options) => workspace.grepPages(pattern, { ...own, ...options }),
     format: (style, matches: Match[], from, to) => style.matches(matches, from, to),
   })
+}
+
+/** Throws at the first flag that grep lacks, if the rg command takes it. */
+async function pointToRg(args: string[]): Promise<void> {
+  const { tokens } = parseArgs({ args, options: grepFlags, strict: false, tokens: true })
+  const unknown = tokens.find((token) => token.kind === 'option' && !Object.hasOwn(grepFlags, token.name))
+  if (unknown?.kind !== 'option' || ['-h', '--help'].includes(unknown.rawName)) return
+  const help = await new Run(['--help'], { cache: 'off' }, {}).next()
+  if (help.stdout.join('').split(/\s+/).includes(unknown.rawName))
+    throw new Error(`grep does not take ${unknown.rawName}; for ripgrep's flags, use globgrep rg`)
 }
 
 function pathsIn(style: Style, paths: string[], from: number, to: number): string {

@@ -8,9 +8,12 @@ import type { GrepOutcome } from './types.js'
 export interface Answer {
   /** Whole entries: JSON values joined by commas, or lines of text. */
   pieces: string[]
-  /** The same entries, if they are matches. */
+  /** The same entries, if they are matches. Or the bytes that ripgrep would print. */
   records: Buffer[]
-  outcome: Omit<GrepOutcome, 'text' | 'complete' | 'nextOffset'> & { endOffset: number }
+  outcome: Omit<GrepOutcome, 'text' | 'complete' | 'nextOffset'> & {
+    endOffset: number
+    ripgrep?: { stderr: string; code: 0 | 1 | 2 }
+  }
   isLast: boolean
   /** The bytes of heap that the page needed before any cut, and those that it could have. */
   heap: { needed: number; room: number }

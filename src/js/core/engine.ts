@@ -87,6 +87,13 @@ export class Engine {
     }
   }
 
+  /** Starts a call of `globgrep/ripgrep`, which has no deadline. The caller ends it. */
+  ripgrep(request: object, input: Uint8Array | undefined): Call {
+    const engine = this.#ready()
+    const id = translating(() => engine.ripgrep(JSON.stringify(request), input))
+    return new Call(id, undefined, this.#running)
+  }
+
   close(): void {
     this.#native = undefined
     for (const call of this.#running) call.fail(closed())

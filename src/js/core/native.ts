@@ -9,6 +9,7 @@ export interface NativeEngine {
   cacheInfo(): string
   search(request: string, timeoutMs: number): number
   start(request: string, timeoutMs: number): number
+  ripgrep(request: string, input: Uint8Array | undefined): number
 }
 
 interface Native {

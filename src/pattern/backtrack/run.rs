@@ -80,8 +80,10 @@ impl Program {
             if let Some(end) = machine.run(0, start, false)? {
                 return Ok(Some(start..end));
             }
-            let Some((_, next)) = machine.char_at(start, false) else { return Ok(None) };
-            start = next;
+            if start == text.len() {
+                return Ok(None);
+            }
+            start = machine.char_at(start, false).map_or(start + 1, |(_, next)| next);
         }
     }
 }

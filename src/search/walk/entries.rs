@@ -189,7 +189,7 @@ impl<'a> DirWalk<'a> {
         };
         match rank {
             None => task::emit(selected, self.context, output),
-            Some(rank) => output.done().ranked.push(Ranked { entry: selected, rank }),
+            Some(rank) => output.done().ranked.push(Ranked { entry: selected, rank, tree: None }),
         }
     }
 

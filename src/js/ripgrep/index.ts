@@ -1,0 +1,40 @@
+// `globgrep/ripgrep`: ripgrep's flags, output and exit codes, without a process.
+
+import { constants } from 'node:buffer'
+import { onAbort } from '../core/abort.js'
+import { SearchProcess } from './process.js'
+import { Run, signalOf } from './run.js'
+import type { RipgrepOptions, RipgrepProcess, RipgrepResult, SpawnRipgrepOptions } from './types.js'
+
+export type { RipgrepOptions, RipgrepProcess, RipgrepResult, SpawnRipgrepOptions }
+
+/** What `rg ...args` would print and exit with. Rejects only when aborted. */
+export async function ripgrep(args: readonly string[], options?: RipgrepOptions): Promise<RipgrepResult> {
+  const signal = signalOf(options)
+  if (signal?.aborted) throw signal.reason
+  const run = new Run(args, options, {})
+  const unsubscribe = signal && onAbort(signal, () => run.stop())
+  const stdout: Buffer[] = []
+  let [stderr, bytes] = ['', 0]
+  try {
+    for (;;) {
+      const page = await run.next()
+      if (signal?.aborted) throw signal.reason
+      bytes += page.stdout.reduce((sum, { length }) => sum + length, page.stderr.length)
+      if (bytes > constants.MAX_STRING_LENGTH) {
+        run.stop()
+        return { code: 2, stdout: '', stderr: 'rg: the output is too long for a string; use spawnRipgrep\n' }
+      }
+      stdout.push(...page.stdout)
+      stderr += page.stderr
+      if (page.code !== undefined) return { code: page.code, stdout: Buffer.concat(stdout).toString(), stderr }
+    }
+  } finally {
+    unsubscribe?.()
+  }
+}
+
+/** In place of `spawn(rgPath, args, options)`. Its output streams have back pressure, and `kill()` ends the work. */
+export function spawnRipgrep(args: readonly string[], options?: SpawnRipgrepOptions): RipgrepProcess {
+  return new SearchProcess(args, options)
+}
