@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict'
 import test from 'node:test'
-import { open } from './support/trees.mjs'
+import { inProcess, open, tree } from './support/trees.mjs'
 
 function scopes(file, text) {
   const [match] = open({ [file]: text }).grepSync('hit', { scopes: true }).matches
@@ -43,4 +43,25 @@ for (const [rule, name, text, expected] of [
   ['deep indentation', 'a.py', `def f():\n  hit\n${stairs}${' '.repeat(600)}"a"\n`, 'function f 1-2'],
 ]) {
   test(`${name}: ${rule}`, () => assert.equal(scopes(name, text), expected))
+}
+
+for (const [name, start, repeated, expected] of [
+  ['a.c', 'int f(void) { hit(); }\nint x = ', '(a)*', 'f'],
+  ['A.java', 'class A { void f() { hit(); } }\nclass B { int x = ', 'a<', 'A f'],
+  ['a.cc', 'int f() { hit(); }\nint x = ', 'a<', 'f'],
+  ['a.cs', 'class A { void F() { hit(); } }\nclass B { int x = ', '(a)-', 'A F'],
+  ['a.ts', 'function f() { hit() }\nx = ', '(a, ', 'f'],
+  ['a.py', 'def f():\n  hit()\nx = [', 'a,', 'f'],
+]) {
+  test(`${name}: a megabyte of ${repeated} takes bounded memory, and keeps the scopes before it`, () => {
+    const search = async ({ Workspace, input }) => {
+      const before = process.resourceUsage().maxRSS
+      const { matches } = new Workspace(input).grepSync('hit', { scopes: true })
+      return { matches, megabytes: (process.resourceUsage().maxRSS - before) / 1024 }
+    }
+    const { matches, megabytes } = inProcess(search, tree({ [name]: `${start.padEnd(1e6, repeated)}\nhit\n` }))
+    assert.equal(matches.length, 2)
+    assert.equal(matches[0].scopes.map((scope) => scope.name).join(' '), expected)
+    assert.ok(megabytes < 200, `${megabytes} MB`)
+  })
 }

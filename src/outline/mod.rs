@@ -2,11 +2,12 @@
 //!
 //! `languages` is the table of what is understood. Source code goes through `sketch`, which takes out what the grammar need
 //! not or must not see, `parse`, which runs tree-sitter within bounds, and `walk`, which picks the definitions from the tree.
-//! Markdown has only its headings, which `markdown` reads.
+//! `memory` counts what tree-sitter allocates. Markdown has only its headings, which `markdown` reads.
 
 mod comments;
 mod languages;
 mod markdown;
+mod memory;
 mod names;
 mod parse;
 mod sketch;

@@ -1,14 +1,16 @@
-//! Runs tree-sitter under the deadline, and within a budget of work that depends only on the text's length.
+//! Runs tree-sitter under the deadline, and within bounds on work and memory that are the same on every run.
 //!
-//! Work is the parser's steps, which take memory, and the pieces of text that its lexer reads, since broken code can have it
-//! read the same text again and again. A text that runs over the budget is parsed once more, up to where half was spent.
+//! Work is the parser's steps, the bytes that it allocates, and the pieces of text that its lexer reads, since broken code can
+//! have it read the same text again and again. A text that runs over a bound is parsed once more, up to the last place where
+//! it was within half of each.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 use super::languages::Grammar;
+use super::memory;
 use crate::control::Control;
 use crate::error::Halt;
 
@@ -21,45 +23,58 @@ const STEPS_PER_REPORT_IN_ERROR: usize = 3000;
 const MIN_STEPS: usize = 50_000;
 const STEPS_PER_BYTE: usize = 4;
 const MAX_STEPS: usize = 1_000_000;
-/// Tree-sitter frees ambiguous parses, as of `(a)*(a)*…`, by recursion that is as deep as they are long. So all but a short
-/// text is parsed on a thread with room for that. The room is only addresses until it is used.
-const STACK_BYTES_PER_STEP: usize = 256;
+const MAX_BYTES_HELD: usize = 128 << 20;
+const MAX_BYTES_ALLOCATED: usize = 512 << 20;
+/// At the end of the text, tree-sitter copies every path through its stack, and cannot be stopped. For an unfinished and
+/// ambiguous statement, as `a<a<a<…`, that takes memory by the square of the stack's size.
+const MAX_STACK_NODES: usize = 8000;
+/// Tree-sitter frees an ambiguous stack by recursion. So all but a short text is parsed on a thread with room for that.
+const THREAD_STACK_BYTES: usize = 1024 * MAX_STACK_NODES;
 const MAX_BYTES_ON_ANY_STACK: usize = 2048;
-
-thread_local! {
-    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
-}
 
 /// The tree may cover only the start of the text.
 pub fn parse(grammar: &Grammar, text: &[u8], control: &Control) -> Result<Option<Tree>, Halt> {
     let budget = (MIN_STEPS + STEPS_PER_BYTE * text.len()).min(MAX_STEPS);
-    let tree = PARSER.with_borrow_mut(|parser| {
-        parser.set_language(&(grammar.load)()).ok()?;
-        let mut run = || {
-            attempt(parser, text, budget, control)
-                .or_else(|reached| attempt(parser, &text[..reached], budget, control))
-                .ok()
-        };
-        if text.len() <= MAX_BYTES_ON_ANY_STACK {
-            return run();
-        }
-        let roomy = std::thread::Builder::new().name("globgrep-parse".into()).stack_size(budget * STACK_BYTES_PER_STEP);
+    let run = || {
+        attempt(grammar, text, budget, control)
+            .or_else(|reached| attempt(grammar, &text[..reached], budget, control))
+            .ok()
+    };
+    let tree = if text.len() <= MAX_BYTES_ON_ANY_STACK {
+        run()
+    } else {
+        let roomy = std::thread::Builder::new().name("globgrep-parse".into()).stack_size(THREAD_STACK_BYTES);
         std::thread::scope(|scope| roomy.spawn_scoped(scope, run).ok()?.join().ok()?)
-    });
+    };
     control.check()?;
     Ok(tree)
 }
 
-/// The error is how many bytes half of the budget was enough for.
-fn attempt(parser: &mut Parser, text: &[u8], budget: usize, control: &Control) -> Result<Tree, usize> {
+/// Whether the parse has used at most one `parts`th of each bound.
+fn is_within(parts: usize, steps: usize, budget: usize) -> bool {
+    let usage = memory::usage();
+    steps <= budget / parts
+        && usage.bytes_held <= MAX_BYTES_HELD / parts
+        && usage.bytes_allocated <= MAX_BYTES_ALLOCATED / parts
+        && usage.stack_nodes <= MAX_STACK_NODES / parts
+}
+
+/// The error is how many bytes half of the bounds were enough for.
+fn attempt(grammar: &Grammar, text: &[u8], budget: usize, control: &Control) -> Result<Tree, usize> {
+    memory::start_counting();
+    // A used parser keeps spare blocks, which would make the counts depend on earlier texts.
+    let mut parser = Parser::new();
+    parser.set_language(&(grammar.load)()).map_err(|_| 0_usize)?;
+    let is_stopped = Cell::new(false);
     let spent = Cell::new(0);
     let charge = |steps| {
         spent.set(spent.get() + steps);
-        spent.get() <= budget && !control.is_over()
+        is_stopped.set(is_stopped.get() || !is_within(1, spent.get(), budget) || control.is_over());
+        !is_stopped.get()
     };
     let mut reached = 0;
     let mut progress = |state: &ParseState| {
-        if spent.get() <= budget / 2 {
+        if !is_stopped.get() && is_within(2, spent.get(), budget) {
             reached = state.current_byte_offset().min(text.len());
         }
         let steps = if state.has_error() { STEPS_PER_REPORT_IN_ERROR } else { STEPS_PER_REPORT };
@@ -71,6 +86,5 @@ fn attempt(parser: &mut Parser, text: &[u8], budget: usize, control: &Control) -
         _ => &[],
     };
     let tree = parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut progress)));
-    parser.reset();
-    tree.filter(|_| spent.get() <= budget).ok_or(reached)
+    tree.filter(|_| !is_stopped.get()).ok_or(reached)
 }

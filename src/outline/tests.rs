@@ -42,3 +42,13 @@ fn nesting_and_names_are_bounded() {
     );
     assert_eq!(outline("a.py", &format!("def {}(): pass", "a".repeat(999))).definitions[0].name.len(), 200);
 }
+
+#[test]
+fn the_nodes_of_the_parse_stack_are_counted() {
+    memory::start_counting();
+    let mut parser = tree_sitter::Parser::new();
+    parser.set_language(&tree_sitter_c::LANGUAGE.into()).unwrap();
+    assert_eq!(memory::usage().stack_nodes, 1);
+    drop(parser);
+    assert_eq!((memory::usage().stack_nodes, memory::usage().bytes_held), (0, 0));
+}
