@@ -28,9 +28,9 @@ export function run(program, args, options) {
   })
 }
 
-/** Packs what is built, and returns the tarball's path. */
-export function pack(directory) {
-  const name = run('npm', ['pack', '--silent', '--ignore-scripts', '--pack-destination', directory], { cwd: project })
+/** Packs what is built in `cwd` into `directory`, and returns the tarball's path. */
+export function pack(directory, cwd = project) {
+  const name = run('npm', ['pack', '--silent', '--ignore-scripts', '--pack-destination', directory], { cwd })
   return join(directory, name.trim().split('\n').at(-1))
 }
 

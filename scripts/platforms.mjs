@@ -1,0 +1,32 @@
+// Builds the addon for other platforms, and runs the Node tests on each: Windows under Wine, arm64 under qemu, musl,
+// and the oldest glibc. The arguments are platforms and test files, and the default for each is all.
+//
+//   npm run test:platforms -- win32-x64-msvc __test__/grep.test.mjs
+
+import { readdirSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { build } from './cross/build.mjs'
+import { checkoutFor } from './cross/checkout.mjs'
+import { runtimes } from './cross/runtimes.mjs'
+import { chooseTargets, targets } from './cross/targets.mjs'
+import { project } from './support.mjs'
+
+const HOUR = 3_600_000
+const isTest = (name) => name.endsWith('.test.mjs')
+const args = process.argv.slice(2)
+const named = args.filter(isTest).map((file) => basename(file))
+const files = named.length > 0 ? named : readdirSync(join(project, '__test__')).filter(isTest)
+const platforms = chooseTargets(
+  args.filter((arg) => !isTest(arg)),
+  targets.filter(({ name }) => name in runtimes),
+)
+
+const verdicts = []
+for (const target of platforms) {
+  const cwd = join(checkoutFor(target, build(target)), '__test__')
+  const { status, output } = runtimes[target.name](['--test', '--test-reporter=spec', ...files], { cwd, timeout: HOUR })
+  console.log(output)
+  verdicts.push(`${target.name}: ${status === 0 ? 'passed' : 'FAILED'}`)
+  if (status !== 0) process.exitCode = 1
+}
+console.log(verdicts.join('\n'))
