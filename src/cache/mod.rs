@@ -25,6 +25,7 @@ mod tests;
 mod verdicts;
 mod watch;
 
+use std::io;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -84,10 +85,11 @@ impl Cache {
         Self { persist: persist.filter(|_| self.mode != Mode::Off).and_then(|persist| persist.for_root(root)), ..self }
     }
 
-    /// Writes what is not yet saved. A failure only costs a later process time.
-    pub fn save(self, sandbox: &Sandbox) {
-        if let Some((persist, root)) = self.persist.zip(self.key(sandbox).and_then(|key| roots::find(&key))) {
-            _ = saved::save(&root, &sandbox.root.deny, persist);
+    /// Writes what is not yet saved.
+    pub fn save(self, sandbox: &Sandbox) -> io::Result<()> {
+        match self.persist.zip(self.key(sandbox).and_then(|key| roots::find(&key))) {
+            Some((persist, root)) => saved::save(&root, &sandbox.root.deny, persist),
+            None => Err(io::Error::other("the cache is off here, or would lie in the root")),
         }
     }
 

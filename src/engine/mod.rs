@@ -133,7 +133,8 @@ impl Engine {
         };
         let Some(sandbox) = self.root.open()? else { return Ok(Prepared::Answered(Answer::unreadable_root())) };
         if request.goal == Goal::Save {
-            self.setup.cache.save(&sandbox);
+            let unsaved = |error: std::io::Error| Error::new(Code::InvalidArgument, error.to_string()).about("persist");
+            self.setup.cache.save(&sandbox).map_err(unsaved)?;
             return Ok(Prepared::Answered(Answer { is_last: true, ..Answer::default() }));
         }
         if request.goal == Goal::Check {

@@ -22,8 +22,10 @@ pub fn save(root: &CachedRoot, deny: &Deny, persist: &Persist) -> io::Result<()>
 
     let is_saved = |segment: Option<SegmentId>| segment.is_some_and(|id| kept.contains(&id));
     let (nodes, unsaved): (Vec<_>, Vec<_>) = unsaved_directories(root, deny, &is_saved).into_iter().unzip();
+    let mut written = None;
     if !unsaved.is_empty() {
         let (name, filters) = write_segment(&folder, root.path(), &unsaved)?;
+        written = Some(folder.path_of(&name));
         let id = root.saved.register(folder.path_of(&name), filters, filters).map(|(id, _)| id);
         nodes.iter().zip(&unsaved).for_each(|(node, saved)| mark_saved(&mut node.write(), saved, id));
     }
@@ -32,7 +34,7 @@ pub fn save(root: &CachedRoot, deny: &Deny, persist: &Persist) -> io::Result<()>
         root.saved.segments.lock()[usize::from(id.get()) - 1] = None;
     }
     tidy::trim(&folder, &leaving, persist.max_bytes);
-    Ok(())
+    if written.is_some_and(|path| !path.exists()) { Err(io::ErrorKind::QuotaExceeded.into()) } else { Ok(()) }
 }
 
 /// Of the segments in `folder`: those that stay, and those whose filters are to be written again.

@@ -1,6 +1,6 @@
 // The warm command: indexes a tree and saves the result, so that the next process starts with it.
 
-import { existsSync, lstatSync, readdirSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { engineOf } from '../core/internal.js'
 import { persistOf } from '../core/persist.js'
@@ -22,7 +22,6 @@ export async function warm(args: string[]): Promise<number> {
   if (!place) throw unsaved('there is no home directory; give --persist DIRECTORY')
   if (commands.cacheInfo().mode === 'off') throw unsaved('the cache does not work on this file system')
 
-  const before = segmentsIn(place.directory)
   await withProgress(commands, async () => {
     await agents.warm()
     if (!isInRepository(commands.root)) await indexIgnored(commands)
@@ -31,9 +30,12 @@ export async function warm(args: string[]): Promise<number> {
   const { files, mode } = commands.cacheInfo()
   if (mode === 'off') throw unsaved('the cache does not work on this file system')
   if (files === 0) throw unsaved('there is no file to index, or all have changed in the last 2 s')
-  if (segmentsIn(place.directory).every((segment) => before.includes(segment))) {
+  const failure = await engineOf(commands).save()
+  if (failure) {
     const where = place.isChosen ? '' : ' lie outside ROOT,'
-    throw unsaved(`"${place.directory}" must${where} be yours to write, and have room within GLOBGREP_SAVED_MB`)
+    throw unsaved(
+      `"${place.directory}" must${where} be yours to write, and have room within GLOBGREP_SAVED_MB (${failure})`,
+    )
   }
   console.log(`The cache of ${counted(files)} is in ${styleFor('never').paths([place.directory])}`)
   return 0
@@ -51,19 +53,6 @@ function isInRepository(directory: string): boolean {
 async function indexIgnored(workspace: Workspace): Promise<void> {
   const view = { includeIgnored: true, includeHidden: false }
   await engineOf(workspace).search({ goal: 'warm', patterns: [], timeoutMs: Infinity, ...view }, () => {})
-}
-
-/** Each saved file's name and time. The engine renews the time of those that it reads, so any use shows here. */
-function segmentsIn(directory: string): string[] {
-  const folder = join(directory, 'globgrep-v1')
-  try {
-    return readdirSync(folder).flatMap((name) => {
-      const stats = name.endsWith('.segment') && lstatSync(join(folder, name), { throwIfNoEntry: false })
-      return stats ? [`${name} ${stats.mtimeMs}`] : []
-    })
-  } catch {
-    return []
-  }
 }
 
 async function withProgress(workspace: Workspace, work: () => Promise<void>): Promise<void> {

@@ -94,6 +94,16 @@ export class Engine {
     return new Call(id, undefined, this.#running)
   }
 
+  /** Writes the cache to disk. Resolves to the reason if it was not. */
+  async save(signal?: AbortSignal): Promise<string | undefined> {
+    try {
+      return await this.search({ goal: 'save', patterns: [], timeoutMs: Infinity, signal }, () => undefined)
+    } catch (error) {
+      if (error instanceof SearchError && error.argument === 'persist') return error.message
+      throw error
+    }
+  }
+
   close(): void {
     this.#native = undefined
     for (const call of this.#running) call.fail(closed())

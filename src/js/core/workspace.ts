@@ -93,9 +93,11 @@ export class Workspace {
 
   /** Fills the cache now, for the files that a default grep would search, and saves it if it is to persist. It has no deadline. */
   async warm(options?: { signal?: AbortSignal }): Promise<void> {
-    const request: Omit<Request, 'goal'> = { patterns: [], includeHidden: true, timeoutMs: Infinity }
+    const request: Request = { goal: 'warm', patterns: [], includeHidden: true, timeoutMs: Infinity }
     const checked = checkOptions(options, warmRules)
-    for (const goal of ['warm', 'save'] as const) await this.#engine.search({ ...request, ...checked, goal }, () => {})
+    await this.#engine.search({ ...request, ...checked }, () => {})
+    // A cache that cannot be saved costs a later process time, and this one nothing.
+    await this.#engine.save(checked.signal)
   }
 
   /** `mode` is the one in effect for this workspace, after any fallback. `files` counts those with a filter, however small. */
