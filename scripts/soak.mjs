@@ -2,12 +2,14 @@
 // Needs Linux, and `node --expose-gc`.
 
 import assert from 'node:assert/strict'
+import { once } from 'node:events'
 import fs from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Tools, Workspace } from 'globgrep'
 import { agentTools } from 'globgrep/agent'
 import { discoverSources, searchTools } from 'globgrep/compat'
-import { scratchDirectory } from './support.mjs'
+import { ripgrep, spawnRipgrep } from 'globgrep/ripgrep'
+import { run, scratchDirectory } from './support.mjs'
 
 const [CALLS, SAMPLES, AT_ONCE, DIRECTORIES] = [100_000, 10, 20, 20]
 const MODES = ['off', 'stat', 'watch']
@@ -27,13 +29,17 @@ function fill(directory) {
 const edits = [
   () => fs.writeFileSync(`${root}/d0/f${below(10)}.txt`, `word${below(1000)}\n`),
   () => fs.writeFileSync(`${root}/d1/.gitignore`, `f${below(10)}.txt\n`),
+  () => fs.writeFileSync(`${root}/d0/code.py`, `def total():\n    return ${below(50)}\n`),
   () => (fs.rmSync(`${root}/d2`, { recursive: true }), fill('d2')),
 ]
 
 for (let directory = 0; directory < DIRECTORIES; directory++) fill(`d${directory}`)
 fs.writeFileSync(`${root}/fixed.txt`, 'needle\n')
+run('git', ['init', '--quiet', root])
+run('git', ['add', '.'], { cwd: root })
 
-const workspaces = MODES.map((cache) => new Workspace(root, { cache }))
+const persist = scratchDirectory()
+const workspaces = MODES.map((cache) => new Workspace(root, { cache, persist, git: true }))
 const fails = (call, name) =>
   call.then(
     () => 'finished first',
@@ -49,6 +55,19 @@ const calls = [
   (workspace) => workspace.warm(),
   (workspace) => fails(workspace.grep('('), 'INVALID_PATTERN'),
   (workspace) => agentTools(workspace).grep.execute({ pattern: 'NEEDLE' }),
+  (workspace) => agentTools(workspace, { answers: 'rich' }).grep.execute({ pattern: 'total|word1' }),
+  (workspace) => workspace.grep('return', { scopes: true }),
+  async (workspace) => assert.equal((await workspace.find('fxied.txt')).paths[0], 'fixed.txt'),
+  async (workspace) => {
+    // It is left after its first page.
+    for await (const { truncated } of workspace.grepPages('text')) return assert.equal(truncated, true)
+  },
+  async () => assert.equal((await ripgrep(['-l', 'needle'], { cwd: root, cache: pick(MODES) })).stdout, 'fixed.txt\n'),
+  () => {
+    const child = spawnRipgrep(['--json', 'text'], { cwd: root })
+    child.stdout.once('data', () => child.kill())
+    return once(child, 'close')
+  },
   (workspace) => searchTools(workspace).grep({ pattern: 'needle' }),
   () => assert.deepEqual(discoverSources(root, '*.txt'), ['fixed.txt']),
   () => assert.equal(new Tools(root).grep('needle').content, 'fixed.txt:1:needle'),
