@@ -1,23 +1,54 @@
-# Builds and tests the addon on each platform, and packs all the binaries into one tarball.
-# A version tag also attaches that tarball to a draft release.
+# Builds the packages with `npm run dist`, and tests each on its own system. It publishes nothing to npm.
+# Only a manual run on a tag, with "draft" ticked, attaches the tarballs to a draft release.
 name: Release
 
 on:
   push:
     tags: ['v*']
   workflow_dispatch:
+    inputs:
+      draft:
+        description: Attach the tarballs to a draft release of this tag
+        type: boolean
+        default: false
 
 permissions:
   contents: read
 
 jobs:
-  native:
+  build:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - uses: mamba-org/setup-micromamba@v2
+      - run: npm run dist
+      - uses: actions/upload-artifact@v4
+        with:
+          name: release
+          path: release
+          if-no-files-found: error
+
+  test:
+    needs: build
     strategy:
       fail-fast: false
       matrix:
-        # The older Ubuntu, because a binary needs a glibc at least as new as the one that built it.
-        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2025]
+        include:
+          - { platform: linux-x64-gnu, runner: ubuntu-24.04 }
+          - { platform: linux-x64-musl, runner: ubuntu-24.04 }
+          - { platform: linux-arm64-gnu, runner: ubuntu-24.04-arm }
+          - { platform: darwin-arm64, runner: macos-15 }
+          - { platform: darwin-x64, runner: macos-15-intel }
+          - { platform: win32-x64-msvc, runner: windows-2025 }
     runs-on: ${{ matrix.runner }}
+    defaults:
+      run:
+        shell: bash
+    env:
+      PLATFORM: ${{ matrix.platform }}
     steps:
       # The tests compare files byte for byte.
       - run: git config --global core.autocrlf false
@@ -25,55 +56,29 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - run: rustup update stable --no-self-update
-      - run: npm test
-      - uses: actions/upload-artifact@v4
+      - uses: actions/download-artifact@v5
         with:
-          name: binary-${{ matrix.runner }}
-          path: '*.node'
-          if-no-files-found: error
-
-  musl:
-    strategy:
-      fail-fast: false
-      matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm]
-    runs-on: ${{ matrix.runner }}
-    steps:
-      - uses: actions/checkout@v5
-      # An addon cannot link the C library statically, which is Rust's default on musl.
-      - name: Build and test on Alpine
+          name: release
+          path: release
+      - if: matrix.platform != 'linux-x64-musl'
+        run: sh .github/test-package.sh "$PLATFORM"
+      - if: matrix.platform == 'linux-x64-musl'
         run: >-
-          docker run --rm --volume "$PWD:/project" --workdir /project --env RUSTFLAGS=-Ctarget-feature=-crt-static
-          rust:alpine sh -c 'apk add build-base git nodejs npm python3 util-linux && npm test'
-      - uses: actions/upload-artifact@v4
-        with:
-          name: binary-musl-${{ matrix.runner }}
-          path: '*.node'
-          if-no-files-found: error
+          docker run --rm --volume "$PWD:/project" --workdir /project node:22-alpine
+          sh -c 'apk add bash build-base git python3 util-linux && sh .github/test-package.sh linux-x64-musl'
 
-  pack:
-    needs: [native, musl]
+  draft:
+    if: inputs.draft && github.ref_type == 'tag'
+    needs: test
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-node@v5
-        with:
-          node-version: 22
       - uses: actions/download-artifact@v5
         with:
-          pattern: binary-*
-          merge-multiple: true
-      # npm 10 runs `prepare` on packing whatever the flags say, and that would replace a tested binary.
-      - run: npm pkg delete scripts.prepare
-      - run: npm ci --ignore-scripts && npm run build:js && npm pack
-      - uses: actions/upload-artifact@v4
-        with:
-          name: tarball
-          path: globgrep-*.tgz
-      - if: github.ref_type == 'tag'
-        run: gh release create "$GITHUB_REF_NAME" globgrep-*.tgz --draft --verify-tag --generate-notes
+          name: release
+          path: release
+      - run: gh release create "$GITHUB_REF_NAME" release/*.tgz release/standalone/*.tgz --draft --verify-tag --generate-notes
         env:
+          GH_REPO: ${{ github.repository }}
           GH_TOKEN: ${{ github.token }}
