@@ -1,12 +1,19 @@
 // Installs the package in every supported way, outside the checkout, and searches with each copy.
-// Needs a POSIX system, git, Rust, and micromamba for the other versions of Node.
+// Needs git, Rust, and what `cross/tools.mjs` needs.
 
 import assert from 'node:assert/strict'
-import { spawnSync } from 'node:child_process'
-import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { execFile, spawnSync } from 'node:child_process'
+import { copyFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import test from 'node:test'
 import { pathToFileURL } from 'node:url'
+import { promisify } from 'node:util'
 import { buildSync } from 'esbuild'
+import { build } from './cross/build.mjs'
+import { modulesFor } from './cross/checkout.mjs'
+import { mainPackage, platformPackage } from './cross/packages.mjs'
+import { binaryName, chooseTargets, targets } from './cross/targets.mjs'
+import { windowsNode } from './cross/wine.mjs'
+import { serveRegistry } from './installs-registry.mjs'
 import { cleanEnv, nodeBin, pack, project, run, scratchDirectory } from './support.mjs'
 
 const scratch = scratchDirectory()
@@ -26,12 +33,18 @@ const answers = {
   plugin: 'search-files-tools',
 }
 
-/** A new project with the user's program in it. `command` installs its dependency. */
-function userProject(name, [program, ...args], env = cleanEnv) {
+/** A new project with the user's program in it. */
+function emptyProject(name) {
   const cwd = `${scratch}/${name}`
   mkdirSync(cwd)
   writeFileSync(`${cwd}/package.json`, '{ "private": true }')
   copyFileSync(`${project}/scripts/installs-program.mjs`, `${cwd}/program.mjs`)
+  return cwd
+}
+
+/** The same, after `command` has installed its dependency. */
+function userProject(name, [program, ...args], env = cleanEnv) {
+  const cwd = emptyProject(name)
   run(program, args, { cwd, env })
   return cwd
 }
@@ -93,13 +106,77 @@ for (const [format, extension] of [
   })
 }
 
-test('a missing binary names the platform and the remedy', () => {
-  const cwd = userProject('no-binary', fromTarball)
-  const installed = `${cwd}/node_modules/globgrep`
-  for (const name of readdirSync(installed).filter((each) => each.endsWith('.node'))) rmSync(`${installed}/${name}`)
+const [linux, windows] = chooseTargets(['linux-x64-gnu', 'win32-x64-msvc'])
+const unfetched = `${scratch}/unfetched.node`
+writeFileSync(unfetched, '')
+
+function released(directory) {
+  return {
+    manifest: JSON.parse(readFileSync(`${directory}/package.json`, 'utf8')),
+    tarball: pack(directory, directory),
+  }
+}
+
+const main = released(mainPackage(`${scratch}/main`))
+const forPlatform = (target, library) => released(platformPackage(mkdtempSync(`${scratch}/package-`), target, library))
+const forLinux = forPlatform(linux, `${project}/${binaryName(linux)}`)
+
+/** Installs from a registry that has every platform's package. Only `real` holds a binary, as no other may be fetched. */
+async function fromRegistry(context, name, real, flags = []) {
+  const others = targets.filter((target) => !real.manifest.name.endsWith(target.name))
+  const elsewhere = others.map((target) => forPlatform(target, unfetched))
+  const { url, fetched } = await serveRegistry(context, [main, real, ...elsewhere])
+  const cwd = emptyProject(name)
+  const isolated = [`--registry=${url}`, '--noproxy=127.0.0.1', `--cache=${cwd}/cache`, '--no-update-notifier']
+  const install = ['install', '--ignore-scripts', '--no-audit', ...isolated, ...flags, 'globgrep']
+  await promisify(execFile)('npm', install, { cwd, env: cleanEnv })
+  assert.deepEqual(fetched.toSorted(), ['globgrep', real.manifest.name])
+  return cwd
+}
+
+test("a registry gives only this platform's binary", async (context) => {
+  assertAnswers(process.execPath, `${await fromRegistry(context, 'from-registry', forLinux)}/program.mjs`)
+})
+
+const offline = ['npm', 'install', '--silent', '--ignore-scripts', '--offline', `--cache=${scratch}/empty-cache`]
+
+test('two tarballs, with no registry', () => {
+  const cwd = userProject('two-tarballs', [...offline, main.tarball, forLinux.tarball])
+  assertAnswers(process.execPath, `${cwd}/program.mjs`)
+})
+
+test('a Windows install runs program.ts under Wine', async (context) => {
+  const cwd = await fromRegistry(context, 'on-windows', forPlatform(windows, build(windows)), ['--os=win32'])
+  for (const file of ['program.ts', 'src/tools.ts', 'fixtures']) {
+    cpSync(`${project}/${file}`, `${cwd}/${file}`, { recursive: true })
+  }
+  writeFileSync(`${cwd}/package.json`, '{ "type": "module" }')
+  const args = ['program.ts', 'grep', 'fixtures/case.json']
+  const tsx = `file:///Z:${modulesFor(windows)}/tsx/dist/loader.mjs`
+  assert.deepEqual(windowsNode(['--import', tsx, ...args], { cwd, timeout: 120_000 }), {
+    status: 0,
+    output: run(process.execPath, ['--import', 'tsx', ...args], { cwd: project }),
+  })
+})
+
+function loadError(cwd) {
   const { status, stderr } = spawnSync(process.execPath, ['program.mjs', tree], { cwd, encoding: 'utf8' })
   assert.equal(status, 1)
-  assert.match(stderr, new RegExp(`no usable binary for ${process.platform}-${process.arch}.*npm pack`))
+  return stderr
+}
+
+test('a missing binary names the platform and the remedy', () => {
+  const cwd = userProject('no-binary', [...offline, main.tarball])
+  assert.match(
+    loadError(cwd),
+    /for linux-x64\. None is installed\.\nInstall the package globgrep-linux-x64-gnu.*npm pack/,
+  )
+})
+
+test('a binary that does not load gives the cause', () => {
+  const cwd = userProject('bad-binary', [...offline, main.tarball, forLinux.tarball])
+  writeFileSync(`${cwd}/node_modules/${forLinux.manifest.name}/${binaryName(linux)}`, 'cut off')
+  assert.match(loadError(cwd), /for linux-x64\. One is installed, but does not load: .*file too short\nInstall /)
 })
 
 test('a git URL, which builds the last commit', () => {

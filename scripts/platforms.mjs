@@ -12,10 +12,14 @@ import { chooseTargets, targets } from './cross/targets.mjs'
 import { project } from './support.mjs'
 
 const HOUR = 3_600_000
+const RUNNER = ['--test', '--test-reporter=spec', '--test-timeout=600000']
+// It compares the manual with the types through TypeScript's synchronous API, which hangs under Wine.
+const SAME_EVERYWHERE = 'api.test.mjs'
 const isTest = (name) => name.endsWith('.test.mjs')
 const args = process.argv.slice(2)
 const named = args.filter(isTest).map((file) => basename(file))
-const files = named.length > 0 ? named : readdirSync(join(project, '__test__')).filter(isTest)
+const all = readdirSync(join(project, '__test__')).filter((name) => isTest(name) && name !== SAME_EVERYWHERE)
+const files = named.length > 0 ? named : all
 const platforms = chooseTargets(
   args.filter((arg) => !isTest(arg)),
   targets.filter(({ name }) => name in runtimes),
@@ -24,7 +28,7 @@ const platforms = chooseTargets(
 const verdicts = []
 for (const target of platforms) {
   const cwd = join(checkoutFor(target, build(target)), '__test__')
-  const { status, output } = runtimes[target.name](['--test', '--test-reporter=spec', ...files], { cwd, timeout: HOUR })
+  const { status, output } = runtimes[target.name]([...RUNNER, ...files], { cwd, timeout: HOUR })
   console.log(output)
   verdicts.push(`${target.name}: ${status === 0 ? 'passed' : 'FAILED'}`)
   if (status !== 0) process.exitCode = 1

@@ -8,8 +8,9 @@ import { apt, cached, conda, zig } from './tools.mjs'
 
 const WINE = '/usr/bin/wine'
 
-/** Rust takes random numbers from bcryptprimitives.dll, which Windows 10 has and Wine 8 lacks. */
+/** Rust takes random numbers from bcryptprimitives.dll, which Windows 10 has and Wine 8 lacks. It needs no C library. */
 const PROCESS_PRNG = `
+int DllMainCRTStartup(void) { return 1; }
 unsigned char SystemFunction036(void *, unsigned long);
 __declspec(dllexport) int ProcessPrng(void *bytes, unsigned long long count) { return SystemFunction036(bytes, count); }`
 
@@ -29,7 +30,18 @@ function windowsPrefix() {
     run(WINE, ['winecfg', '-v', 'win10'], options)
     writeFileSync(join(prefix, 'prng.c'), PROCESS_PRNG)
     const library = 'drive_c/windows/system32/bcryptprimitives.dll'
-    const compile = ['cc', '-target', 'x86_64-windows-gnu', '-O2', '-shared', 'prng.c', '-ladvapi32', '-o', library]
+    const compile = [
+      'cc',
+      '-target',
+      'x86_64-windows-gnu',
+      '-O2',
+      '-shared',
+      '-nostdlib',
+      'prng.c',
+      '-ladvapi32',
+      '-o',
+      library,
+    ]
     run(join(zig().home, 'zig'), compile, { cwd: prefix })
   })
 }
