@@ -3,12 +3,17 @@
 #[cfg(unix)]
 mod unix;
 #[cfg(unix)]
-pub use unix::{Dir, handle_limit, has_vanished, is_out_of_handles, keeps_stamps, os_name, user};
+pub use unix::{Dir, handle_limit, has_vanished, identity, is_out_of_handles, keeps_stamps, os_name, user};
 
 #[cfg(windows)]
 mod windows;
 #[cfg(windows)]
-pub use windows::{Dir, handle_limit, has_vanished, is_out_of_handles, keeps_stamps, os_name, user};
+pub use windows::{Dir, handle_limit, has_vanished, identity, is_out_of_handles, keeps_stamps, os_name, user};
+
+#[cfg_attr(unix, path = "unix_names.rs")]
+#[cfg_attr(windows, path = "windows_names.rs")]
+mod names;
+pub use names::{may_be_alias, plain};
 
 #[cfg_attr(target_os = "linux", path = "inotify.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "no_notifier.rs")]
@@ -36,6 +41,18 @@ pub enum Access {
     List,
     /// Only to reach names in it, which is cheaper and needs no permission to read.
     Lookup,
+}
+
+/// What opening does with a file whose contents are only in the cloud.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Placeholder {
+    Refuse,
+    Download,
+}
+
+#[cfg(any(windows, target_os = "macos"))]
+fn not_downloaded() -> std::io::Error {
+    std::io::Error::other("the file is only in the cloud")
 }
 
 /// Where `keeps_stamps` holds, this is a stamp: any change to the entry changes it.

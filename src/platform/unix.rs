@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags};
 use rustix::io::Errno;
 
-use super::{Access, Kind, Stat};
+use super::{Access, Kind, Placeholder, Stat};
 
 pub struct Dir(OwnedFd);
 
@@ -55,11 +55,23 @@ impl Dir {
     }
 
     /// The caller checks the kind: without `O_NONBLOCK`, a FIFO would hang the open itself.
-    pub fn open_file(&self, name: &[u8]) -> io::Result<(File, Stat)> {
+    pub fn open_file(&self, name: &[u8], placeholder: Placeholder) -> io::Result<(File, Stat)> {
+        if placeholder == Placeholder::Refuse {
+            #[cfg(target_os = "macos")]
+            self.refuse_dataless(name)?;
+        }
         let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
         let file = fs::openat(&self.0, name, flags, Mode::empty())?;
         let stat = convert(&fs::fstat(&file)?);
         Ok((file.into(), stat))
+    }
+
+    /// Apple's TN3150 gives this flag as the way to tell without a download.
+    #[cfg(target_os = "macos")]
+    fn refuse_dataless(&self, name: &[u8]) -> io::Result<()> {
+        const SF_DATALESS: u32 = 0x4000_0000;
+        let flags = fs::statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW)?.st_flags;
+        if flags & SF_DATALESS == 0 { Ok(()) } else { Err(super::not_downloaded()) }
     }
 
     pub fn stat(&self, name: &[u8]) -> io::Result<Stat> {
@@ -131,6 +143,11 @@ pub fn keeps_stamps(handle: &impl AsFd) -> bool {
 #[cfg(not(target_os = "linux"))]
 pub fn keeps_stamps(handle: &impl AsFd) -> bool {
     fs::fstatfs(handle).is_ok_and(|system| system.f_fstypename.map(i8::cast_unsigned).starts_with(b"apfs\0"))
+}
+
+/// The device and inode of what `path` leads to, through any links.
+pub fn identity(path: &Path) -> Option<(u64, u64)> {
+    fs::stat(path).ok().map(|stat| convert(&stat)).map(|stat| (stat.device, stat.inode))
 }
 
 /// How many files the process may have open.

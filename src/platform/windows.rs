@@ -1,19 +1,29 @@
 //! Directory handles on Windows. No call here follows a symbolic link or a junction.
+//!
+//! Every entry is opened as the reparse point that it may be. OneDrive and deduplication use those too, and their
+//! filters pass such a handle by, so one that proves to be no link is opened again from that handle.
 
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io;
 use std::ops::ControlFlow;
+use std::os::windows::io::OwnedHandle;
 use std::path::{Path, PathBuf};
 
 use walkdir::cursor::{self, ReadDirBuffer};
 use walkdir::os::windows::{MetadataExt, OpenOptionsExt};
 use walkdir::{FileType, Metadata, OpenOptions};
+use windows_sys::Win32::Storage::FileSystem::{
+    FILE_ATTRIBUTE_OFFLINE, FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS, FILE_ATTRIBUTE_RECALL_ON_OPEN,
+    FILE_ATTRIBUTE_REPARSE_POINT, FILE_FLAG_OPEN_NO_RECALL, FILE_FLAG_OPEN_REPARSE_POINT, FILE_READ_ATTRIBUTES,
+};
 
-use super::{Access, Kind, Stat};
+use super::{Access, Kind, Placeholder, Stat, names};
 
-const FILE_FLAG_OPEN_REPARSE_POINT: u32 = 0x0020_0000;
+const IN_THE_CLOUD: u32 = FILE_ATTRIBUTE_OFFLINE | FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS | FILE_ATTRIBUTE_RECALL_ON_OPEN;
+/// The device of a file that has no number of its own. Real ones have 32 bits.
+const NO_DEVICE: u64 = u64::MAX;
 const ERROR_TOO_MANY_OPEN_FILES: i32 = 4;
 const ERROR_DELETE_PENDING: i32 = 303;
 
@@ -37,22 +47,38 @@ impl Dir {
 
     /// The open gave us the link itself, if it was one.
     fn checked(dir: cursor::Dir) -> io::Result<Self> {
-        if dir.self_metadata()?.is_dir() { Ok(Self(dir)) } else { Err(io::ErrorKind::NotADirectory.into()) }
+        let metadata = dir.self_metadata()?;
+        if !metadata.is_dir() {
+            return Err(io::ErrorKind::NotADirectory.into());
+        }
+        Ok(Self(if is_reparse_point(&metadata) { same_entry(dir.open_dir("")?, &metadata)? } else { dir }))
     }
 
     /// The caller checks the kind.
-    pub fn open_file(&self, name: &[u8]) -> io::Result<(File, Stat)> {
-        use std::os::windows::fs::MetadataExt;
-
-        let file = self.0.open_file_with(os_name(name), &no_follow())?;
-        let metadata = file.metadata()?;
-        let kind = if metadata.is_file() { Kind::File } else { Kind::Link };
-        Ok((file, stat(kind, metadata.len(), metadata.last_write_time())))
+    pub fn open_file(&self, name: &[u8], placeholder: Placeholder) -> io::Result<(File, Stat)> {
+        let mut options = no_follow();
+        options.custom_flags(FILE_FLAG_OPEN_REPARSE_POINT | FILE_FLAG_OPEN_NO_RECALL);
+        let mut handle = as_cursor(self.0.open_file_with(os_name(name), &options)?);
+        let metadata = handle.self_metadata()?;
+        let in_the_cloud = metadata.file_attributes() & IN_THE_CLOUD != 0;
+        if metadata.is_file() && (in_the_cloud || is_reparse_point(&metadata)) {
+            if in_the_cloud && placeholder == Placeholder::Refuse {
+                return Err(super::not_downloaded());
+            }
+            handle = same_entry(as_cursor(handle.open_file("")?), &metadata)?;
+        }
+        Ok((OwnedHandle::from(handle).into(), convert(&metadata)))
     }
 
     pub fn stat(&self, name: &[u8]) -> io::Result<Stat> {
-        let metadata: Metadata = self.0.symlink_metadata(os_name(name))?;
-        Ok(stat(kind_of(metadata.file_type()), metadata.len(), metadata.last_write_time()))
+        names::check(name)?;
+        Ok(convert(&if name == b"." { self.0.self_metadata() } else { self.0.symlink_metadata(os_name(name)) }?))
+    }
+
+    /// The name under which this directory lists the entry `name`. `absolute` is the directory's own path.
+    pub fn true_name(&self, name: &[u8], absolute: &Path) -> io::Result<Vec<u8>> {
+        self.stat(name)?;
+        names::listed_name(&absolute.join(os_name(name)))
     }
 
     #[allow(clippy::unused_self, reason = "mirrors the Unix method")]
@@ -63,7 +89,8 @@ impl Dir {
     /// Reads by path. A race can only give the wrong text, and the text is resolved through handles.
     #[allow(clippy::unused_self, reason = "mirrors the Unix method")]
     pub fn read_link(&self, _name: &[u8], absolute: &Path) -> io::Result<PathBuf> {
-        Ok(dunce::simplified(&std::fs::read_link(absolute)?).to_owned())
+        let target = std::fs::read_link(names::verbatim(absolute))?;
+        Ok(target.to_str().map_or_else(|| target.clone(), |text| names::plain(text).into_owned().into()))
     }
 
     /// Reads the entries, once.
@@ -110,11 +137,41 @@ fn kind_of(file_type: FileType) -> Kind {
     }
 }
 
-/// `written` counts 100 ns since 1601.
-fn stat(kind: Kind, size: u64, written: u64) -> Stat {
+/// `walkdir` gives a file's number, and opens relative to a handle, only through this type.
+fn as_cursor(file: File) -> cursor::Dir {
+    OwnedHandle::from(file).into()
+}
+
+fn is_reparse_point(metadata: &Metadata) -> bool {
+    metadata.file_attributes() & FILE_ATTRIBUTE_REPARSE_POINT != 0
+}
+
+/// Refuses a second handle that a filter has led to another entry.
+fn same_entry(handle: cursor::Dir, first: &Metadata) -> io::Result<cursor::Dir> {
+    let is_same = number(&handle.self_metadata()?) == number(first);
+    if is_same { Ok(handle) } else { Err(io::Error::other("the reparse point leads elsewhere")) }
+}
+
+/// The volume and the file's number on it, as Node's `dev` and `ino`. Some network drives give every file the same.
+fn number(metadata: &Metadata) -> Option<(u64, u64)> {
+    let index = metadata.file_index().filter(|index| !matches!(*index, 0 | u64::MAX))?;
+    Some((metadata.volume_serial_number()?.into(), index))
+}
+
+/// The device and inode of the directory that `path` leads to, through any links.
+pub fn identity(path: &Path) -> Option<(u64, u64)> {
+    let mut options = OpenOptions::new();
+    options.access_mode(FILE_READ_ATTRIBUTES);
+    number(&cursor::Dir::open_with(names::verbatim(path), &options).ok()?.self_metadata().ok()?)
+}
+
+fn convert(metadata: &Metadata) -> Stat {
+    // Windows counts 100 ns since 1601.
     const UNIX_EPOCH: i64 = 116_444_736_000_000_000;
-    let modified = written.cast_signed().saturating_sub(UNIX_EPOCH).saturating_mul(100);
-    Stat { kind, size, modified, changed: modified, device: 0, inode: 0, has_other_links: false }
+    let modified = metadata.last_write_time().cast_signed().saturating_sub(UNIX_EPOCH).saturating_mul(100);
+    let (device, inode) = number(metadata).unwrap_or((NO_DEVICE, 0));
+    let (kind, size) = (kind_of(metadata.file_type()), metadata.len());
+    Stat { kind, size, modified, changed: modified, device, inode, has_other_links: false }
 }
 
 /// The name is gone, or now belongs to another kind of entry.

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Code, Error, Result, quote};
 use crate::glob::{self, Anchor, Glob, GlobSet, Segment};
-use crate::sandbox::{Sandbox, Unreachable};
+use crate::platform;
+use crate::sandbox::{Sandbox, Unreachable, windows_readings};
 use crate::text::utf16_len;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,16 +55,19 @@ impl<'a> Globs<'a> {
             return Err(Error::in_glob(written, 0, "it is empty or holds a NUL character"));
         }
         // The root's own name is not read as a glob, whatever characters it holds.
-        let rooted = self.below_root(text);
-        let text = rooted.unwrap_or(text);
-        let skipped = utf16_len(&written.as_bytes()[..written.len() - text.len()]);
-        let alternatives = glob::expand(text).map_err(|(at, cause)| Error::in_glob(written, skipped + at, &cause))?;
-        alternatives.iter().try_for_each(|each| self.add(set, written, each, rooted.is_some(), usage, ignore_case))
-    }
-
-    fn below_root<'g>(&self, glob: &'g str) -> Option<&'g str> {
-        let below = |root: &Path| glob.strip_prefix(root.to_str()?)?.strip_prefix('/');
-        self.sandbox.root.spellings().into_iter().find_map(below)
+        let plain = platform::plain(text);
+        let rooted = self.sandbox.root.strip_from(&plain);
+        let text = rooted.unwrap_or(&plain);
+        let skipped = utf16_len(written.as_bytes()) - utf16_len(text.as_bytes());
+        let mut add_reading = |text: &str| {
+            let all = glob::expand(text).map_err(|(at, cause)| Error::in_glob(written, skipped + at, &cause))?;
+            all.iter().try_for_each(|each| self.add(set, written, each, rooted.is_some(), usage, ignore_case))
+        };
+        if !cfg!(windows) {
+            return add_reading(text);
+        }
+        // A glob is wrong only if every reading of it is.
+        windows_readings(text).iter().map(|reading| add_reading(reading)).reduce(Result::or).unwrap_or(Ok(()))
     }
 
     fn add(
@@ -97,10 +101,10 @@ impl<'a> Globs<'a> {
         let from_root = [Vec::new()];
         let bases = if rooted || absolute { &from_root } else { self.paths };
         for base in bases.iter().filter(|_| rebased || (usage == Use::Find && !names.is_empty())) {
-            let start = self.locate(written, absolute, base, &names)?;
+            let start = self.locate(written, if absolute { top_of(text) } else { "" }, base, &names)?;
             if rebased {
                 let rest = glob.segments[names.len()..].iter().cloned();
-                let segments = start.into_iter().map(Segment::Name).chain(rest).collect();
+                let segments = self.sandbox.true_names(&start).into_iter().map(Segment::Name).chain(rest).collect();
                 set.add(Anchor::Root, Glob { segments, ..glob }, and_contents);
             }
         }
@@ -115,9 +119,9 @@ impl<'a> Globs<'a> {
     }
 
     /// The wildcard-free start of a glob, from the root.
-    fn locate(&self, written: &str, absolute: bool, base: &[String], names: &[String]) -> Result<Vec<String>> {
-        let mut path: PathBuf = absolute.then_some("/").into_iter().chain(base.iter().map(String::as_str)).collect();
-        path.push(names.join("/") + if names.is_empty() { "" } else { "/" });
+    fn locate(&self, written: &str, top: &str, base: &[String], names: &[String]) -> Result<Vec<String>> {
+        let mut path: PathBuf = base.iter().collect();
+        path.push([top, &names.join("/"), if names.is_empty() { "" } else { "/" }].concat());
         let start = self
             .sandbox
             .root
@@ -128,6 +132,11 @@ impl<'a> Globs<'a> {
             ..Error::new(Code::OutsideRoot, format!("The glob {} starts outside the root", quote(written)))
         })
     }
+}
+
+/// The slashes before the first name of an absolute glob. On Windows a drive has none, and a server has two.
+fn top_of(glob: &str) -> &str {
+    &glob[..glob.len() - glob.trim_start_matches('/').len()]
 }
 
 /// `!(` starts an extglob, and subtracts nothing.

@@ -4,13 +4,14 @@
 //! `..` or the root in it, with its braces expanded, without its outer blanks, and as plain text. Each reading becomes
 //! one more rule in the same place, so it can only hide more. An exception has git's reading alone.
 
-use std::path::{Component, MAIN_SEPARATOR, Path};
+use std::path::{MAIN_SEPARATOR, Path, is_separator};
 
-use super::split;
+use super::{Root, split, windows_readings};
 use crate::error::{Code, Error, Result, quote};
 use crate::glob::expand_leniently;
 use crate::ignore::{Dialect, Name, Rules};
 use crate::limits;
+use crate::platform;
 use crate::text::fold;
 
 /// What the braces of all the rules may add to them.
@@ -20,18 +21,25 @@ const MAX_EXPANDED_BYTES: usize = limits::PATTERN_BYTES;
 pub struct Deny(Rules);
 
 impl Deny {
-    /// `roots` are the spellings of the root.
-    pub fn new(rules: &[String], roots: [&Path; 2]) -> Result<Self> {
+    pub fn none() -> Self {
+        Self(Rules::parse(b"", Dialect::Git))
+    }
+
+    pub fn new(rules: &[String], root: &Root) -> Result<Self> {
         if rules.is_empty() {
-            return Ok(Self(Rules::parse(b"", Dialect::Git)));
+            return Ok(Self::none());
         }
-        let mut reader = Reader { roots: roots.map(names_of), allowance: MAX_EXPANDED_BYTES };
+        let mut reader = Reader { roots: root.spellings().map(names_of), allowance: MAX_EXPANDED_BYTES };
         let texts: Vec<_> = rules.iter().map(|rule| folded(rule)).collect();
         let mut lines = Vec::new();
         for (index, (rule, text)) in rules.iter().zip(&texts).enumerate() {
             let text = text.strip_prefix('\u{FEFF}').filter(|_| index == 0).unwrap_or(text);
-            for line in text.split('\n') {
-                lines.push((line, reader.readings(line).ok_or_else(|| expands_too_far(rule))?));
+            for (line, written) in text.split('\n').zip(rule.split('\n')) {
+                let mut readings = reader.readings(line).ok_or_else(|| expands_too_far(rule))?;
+                if let Some(anchored) = from_respelt_root(written, root) {
+                    readings.extend(reader.readings(&folded(&anchored)).ok_or_else(|| expands_too_far(rule))?);
+                }
+                lines.push((line, readings));
             }
             // A newline parts two rules, but a name can hold one too. The braces of many lines multiply when
             // they are read as one, and that is no fault of the rule.
@@ -83,7 +91,11 @@ impl Reader {
         if rule.starts_with('!') || trimmed(rule).is_empty() {
             return Some(Vec::new());
         }
-        let mut spellings = vec![rule.to_owned(), trimmed(rule).to_owned(), trimmed(rule).replace(MAIN_SEPARATOR, "/")];
+        let path = platform::plain(trimmed(rule));
+        let mut spellings = vec![rule.to_owned(), trimmed(rule).to_owned(), path.replace(MAIN_SEPARATOR, "/")];
+        if cfg!(windows) {
+            spellings.extend(windows_readings(&path));
+        }
         spellings.dedup();
         let mut globs = Vec::new();
         for spelling in spellings {
@@ -160,6 +172,14 @@ impl Reader {
     }
 }
 
+/// An absolute rule as a path from the root, if it spells the root in a way that only the disk knows.
+fn from_respelt_root(rule: &str, root: &Root) -> Option<String> {
+    let rule = platform::plain(trimmed(rule));
+    let is_known = root.spellings().iter().any(|known| Path::new(&*rule).starts_with(known));
+    let rest = if is_known { None } else { root.after_respelt_root(&rule) }?;
+    Some(format!("/./{rest}"))
+}
+
 /// The names that `path` leads to from `base`, and whether a `..` found none to cancel.
 fn resolved<'a>(base: &'a [String], path: &'a str) -> (Vec<&'a str>, bool) {
     let mut names: Vec<_> = base.iter().map(String::as_str).collect();
@@ -182,8 +202,7 @@ fn below<'a, 'b>(root: &[String], path: &'a [&'b str]) -> Option<&'a [&'b str]> 
 }
 
 fn names_of(root: &Path) -> Vec<String> {
-    let names = root.components().filter(|&name| name != Component::RootDir);
-    names.map(|name| folded(&name.as_os_str().to_string_lossy())).collect()
+    platform::plain(&root.to_string_lossy()).split(is_separator).filter(|name| !name.is_empty()).map(folded).collect()
 }
 
 fn folded(text: &str) -> String {

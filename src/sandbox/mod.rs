@@ -2,6 +2,7 @@
 //!
 //! Paths here are bytes, relative to the root and joined by "/". That of a directory ends in "/", or is empty.
 
+mod backslashes;
 mod deny;
 mod listing;
 mod opener;
@@ -14,6 +15,7 @@ mod suggest;
 #[cfg(all(test, unix))]
 mod tests;
 
+pub use backslashes::windows_readings;
 pub use deny::Deny;
 pub use listing::Listing;
 pub use opener::Opener;

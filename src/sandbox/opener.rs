@@ -1,5 +1,6 @@
 //! Opens directories and files for one worker.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::time::{Duration, Instant};
@@ -11,7 +12,7 @@ use crate::control::Control;
 use crate::error::{Halt, Reason};
 use crate::glob::Endings;
 use crate::limits;
-use crate::platform::{self, Access, Dir, Kind, Stat};
+use crate::platform::{self, Access, Dir, Kind, Placeholder, Stat};
 
 /// Keeps only the directory that it used last, so a search holds two handles per thread however deep it goes.
 pub struct Opener<'a> {
@@ -65,7 +66,23 @@ impl<'a> Opener<'a> {
     }
 
     pub fn file(&mut self, directory: &[u8], name: &[u8]) -> Result<(File, Stat), Halt> {
-        regular_file(self.dir(directory)?, name)
+        regular_file(self.dir(directory)?, name, Placeholder::Refuse)
+    }
+
+    /// Like `file`, but a file that is only in the cloud is fetched.
+    pub fn download(&mut self, directory: &[u8], name: &[u8]) -> Result<(File, Stat), Halt> {
+        regular_file(self.dir(directory)?, name, Placeholder::Download)
+    }
+
+    /// The name under which `directory` lists the entry `name`, which may be a short name or in another letter case.
+    pub fn true_name(&mut self, directory: &[u8], name: &[u8]) -> io::Result<Vec<u8>> {
+        let absolute = self.sandbox.root.real.join(platform::os_name(directory));
+        self.dir(directory)?.true_name(name, &absolute)
+    }
+
+    /// Like `true_name`, but it may leave a difference that `deny` sees through, and then costs nothing.
+    pub fn unaliased<'n>(&mut self, directory: &[u8], name: &'n [u8]) -> io::Result<Cow<'n, [u8]>> {
+        if platform::may_be_alias(name) { self.true_name(directory, name).map(Cow::Owned) } else { Ok(name.into()) }
     }
 
     /// Reads a file of the size of an ignore file.
@@ -79,13 +96,13 @@ impl<'a> Opener<'a> {
     }
 }
 
-fn regular_file(dir: &Dir, name: &[u8]) -> Result<(File, Stat), Halt> {
-    let (file, stat) = patiently(|| dir.open_file(name))?;
+fn regular_file(dir: &Dir, name: &[u8], placeholder: Placeholder) -> Result<(File, Stat), Halt> {
+    let (file, stat) = patiently(|| dir.open_file(name, placeholder))?;
     if stat.kind == Kind::File { Ok((file, stat)) } else { Err(Halt::Vanished) }
 }
 
 pub fn read_whole(dir: &Dir, name: &[u8]) -> Result<Vec<u8>, Halt> {
-    let (file, stat) = regular_file(dir, name)?;
+    let (file, stat) = regular_file(dir, name, Placeholder::Refuse)?;
     contents(&file, stat.size, limits::IGNORE_FILE_BYTES)
 }
 

@@ -7,8 +7,9 @@ use bstr::ByteSlice;
 
 use super::Root;
 use super::opener::{contents, patiently, read_whole};
+use super::root::canonical;
 use crate::error::{Halt, Reason};
-use crate::platform::{self, Dir, Kind, Stat};
+use crate::platform::{self, Dir, Kind, Placeholder, Stat};
 
 impl Root {
     /// Whether an absolute path, taken as it is spelt, lies in the root and is denied.
@@ -21,13 +22,13 @@ impl Root {
     /// Opens a regular file of at most `most` bytes, through any links. `None` if it is missing or denied.
     pub fn open_anywhere(&self, path: &Path, most: usize) -> Result<Option<(File, Stat)>, Halt> {
         let open = || {
-            let real = dunce::canonicalize(path)?;
+            let real = canonical(path)?;
             let (directory, name) = real.parent().zip(real.file_name()).ok_or(Halt::Vanished)?;
             // Even opening a device can have effects, so its kind is looked at first.
             if self.denies(&real) || !real.is_file() {
                 return Err(Halt::Vanished);
             }
-            match patiently(|| Dir::open(directory)?.open_file(name.as_encoded_bytes()))? {
+            match patiently(|| Dir::open(directory)?.open_file(name.as_encoded_bytes(), Placeholder::Refuse))? {
                 (_, stat) if stat.kind != Kind::File => Err(Halt::Vanished),
                 (_, stat) if stat.size > most as u64 => Err(Halt::Skip(Reason::TooLarge)),
                 opened => Ok(opened),

@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::{Opener, Sandbox, split, subdirectory, trimmed};
 use crate::error::{Code, Error, Result};
+use crate::limits;
 use crate::platform::{self, Kind};
 
 /// As many as Linux follows in one path.
@@ -34,16 +35,22 @@ impl From<io::Error> for Unreachable {
 }
 
 impl Sandbox {
-    /// Checks a path that the caller named, and returns the names that lead to it as the caller spelled them.
+    /// Checks a path that the caller named, and returns the names that lead to it as the disk spells them.
     pub fn check_path(&self, path: &str) -> Result<Vec<String>> {
         let fail = |code, cause: &str| Err(Error::at_path(code, path, cause));
         if path.contains('\0') {
             return fail(Code::InvalidArgument, "holds a NUL character");
         }
-        let Some(names) = self.root.locate(Path::new(path)) else {
+        let Some(spelt) = self.root.locate(Path::new(&*platform::plain(path))) else {
             return fail(Code::OutsideRoot, "is outside the root");
         };
-        match self.find(&names) {
+        let names = self.true_names(&spelt);
+        let found = match self.find(&names) {
+            // A rule may hold a short name too.
+            _ if names != spelt && self.find(&spelt).err() == Some(Unreachable::Denied) => Err(Unreachable::Denied),
+            found => found,
+        };
+        match found {
             Ok(Target { kind: Kind::Special, .. }) => {
                 fail(Code::InvalidArgument, "is not a regular file or a directory")
             }
@@ -63,6 +70,21 @@ impl Sandbox {
                 None => fail(Code::NotFound, "does not exist"),
             },
         }
+    }
+
+    /// Respells names from the root as their directories list them, as far as they can be followed. Links stay.
+    pub fn true_names(&self, spelt: &[String]) -> Vec<String> {
+        let (mut names, mut opener, mut directory) = (spelt.to_vec(), Opener::new(self), Vec::new());
+        for (index, name) in names.iter_mut().enumerate().take(limits::DEPTH + 1) {
+            if let Ok(listed) = opener.true_name(&directory, name.as_bytes()) {
+                *name = String::from_utf8_lossy(&listed).into_owned();
+            }
+            match (index + 1 < spelt.len()).then(|| self.resolve(&mut opener, &directory, Path::new(name))) {
+                Some(Ok(Target { real, kind: Kind::Dir })) => directory = real,
+                _ => break,
+            }
+        }
+        names
     }
 
     /// Resolves names from the root. `deny` holds for their spelling as well as for where they lead, and for a
@@ -99,8 +121,12 @@ impl Sandbox {
                 }
                 (Some(Component::ParentDir), None) => here.real.truncate(split(trimmed(&here.real)).0.len()),
                 (Some(Component::Normal(name)), None) => {
-                    let name = name.as_encoded_bytes();
-                    let kind = opener.stat(&here.real, name).map(|stat| stat.kind);
+                    let spelt = name.as_encoded_bytes();
+                    let (name, kind) = match opener.unaliased(&here.real, spelt) {
+                        Ok(name) => (name.clone(), opener.stat(&here.real, &name).map(|stat| stat.kind)),
+                        Err(error) => (spelt.into(), Err(error)),
+                    };
+                    let name = &*name;
                     if self.root.deny.hides(&here.real, name, matches!(kind, Ok(Kind::Dir) | Err(_))) {
                         return Err(Unreachable::Denied);
                     }
@@ -117,7 +143,7 @@ impl Sandbox {
                     }
                 }
             }
-            if outside.as_deref().is_some_and(|outside| self.root.spellings().contains(&outside)) {
+            if outside.as_deref().is_some_and(|outside| self.root.is_link_target(outside)) {
                 outside = None;
                 here.real.clear();
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::context::Context;
 use crate::cache::{CachedDir, FileRef, Opened, Screening, Session};
-use crate::error::Halt;
+use crate::error::{Halt, Reason};
 use crate::platform;
 use crate::sandbox::{Deny, Listing, Opener, split};
 
@@ -68,11 +68,17 @@ impl Selected {
 
     /// Opens the file, unless the cache can tell that it holds no match.
     pub fn open(&self, context: &Context, opener: &mut Opener) -> Result<Opened, Halt> {
-        if let Some((dir, session, file)) = self.in_cache(context) {
-            return dir.open(session, file, opener);
-        }
         let (directory, name) = self.real();
-        opener.file(directory, name).map(|(handle, stat)| Opened::File(handle, stat))
+        let as_opened = |(handle, stat)| Opened::File(handle, stat);
+        let result = match self.in_cache(context) {
+            Some((dir, session, file)) => dir.open(session, file, opener),
+            None => opener.file(directory, name).map(as_opened),
+        };
+        match result {
+            // It may be a cloud placeholder, which only naming downloads.
+            Err(Halt::Skip(Reason::Unreadable)) if self.is_path => opener.download(directory, name).map(as_opened),
+            result => result,
+        }
     }
 
     pub fn in_cache<'a>(&'a self, context: &'a Context) -> Option<(&'a CachedDir, &'a Session, FileRef<'a>)> {

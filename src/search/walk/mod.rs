@@ -124,10 +124,18 @@ impl Visit<'_> {
     }
 
     /// On the way to a `path`, only the next names and the ignore files matter. Looking them up is cheaper than
-    /// listing, and finds what a case-insensitive file system spells differently.
+    /// listing.
     fn look_up(&self, context: &Context, opener: &mut Opener) -> Result<Listing, Halt> {
         let ignore_files =
             context.setup.ignore.names().filter(|_| context.setup.git || !context.query.visibility.ignored);
+        // The names of a `path` are the true ones, unless the disk failed or has changed since they were checked.
+        for name in context.query.selection.route_names(&self.position) {
+            match opener.unaliased(self.real(), name).map_err(Halt::from) {
+                Ok(listed) if listed == name => {}
+                Err(Halt::Vanished) => {}
+                _ => return Err(Halt::Skip(Reason::Unreadable)),
+            }
+        }
         let dir = opener.dir(self.real())?;
         let mut entries: Vec<(&[u8], Kind)> = Vec::new();
         for name in context.query.selection.route_names(&self.position).chain(ignore_files) {
