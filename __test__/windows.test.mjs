@@ -24,8 +24,8 @@ describe('short names', shortNames, () => {
   const [env, keys, long] = ['.env', 'private-keys', 'long-directory'].map((name) => shortName(root, name))
 
   test('a denied path stays denied', () => {
-    for (const path of [env, env.toLowerCase(), keys, `${keys}/a.txt`, `${keys}/missing`, `${long}\\x.log`]) {
-      assertFails(() => filesWithHit(workspace, { path }), 'DENIED')
+    for (const name of [env, env.toLowerCase(), keys, `${keys}/a.txt`, `${keys}/missing`, `${long}\\x.log`]) {
+      assertFails(() => filesWithHit(workspace, { path: name }), 'DENIED')
     }
   })
 
@@ -43,8 +43,18 @@ describe('short names', shortNames, () => {
 
 test('a stream, a device, or a final dot or space names nothing', windows, () => {
   const workspace = open(hits('secret keys/a'), { deny: ['secret', 'keys/'] })
-  for (const path of ['secret::$DATA', 'secret:x', 'keys::$INDEX_ALLOCATION/a', 'secret.', 'secret ', 'keys./a', 'NUL', 'secre?', 'secre<']) {
-    assertFails(() => filesWithHit(workspace, { path }), 'NOT_FOUND')
+  for (const name of [
+    'secret::$DATA',
+    'secret:x',
+    'keys::$INDEX_ALLOCATION/a',
+    'secret.',
+    'secret ',
+    'keys./a',
+    'NUL',
+    'secre?',
+    'secre<',
+  ]) {
+    assertFails(() => filesWithHit(workspace, { path: name }), 'NOT_FOUND')
   }
 })
 

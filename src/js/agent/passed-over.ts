@@ -2,7 +2,7 @@
 
 import { readlinkSync, realpathSync, statSync } from 'node:fs'
 import { posix, relative, resolve, sep } from 'node:path'
-import { pathError } from '../core/internal.js'
+import { pathError, spelledPath } from '../core/internal.js'
 import type { GlobResult, Outcome, SearchError, SearchOptions } from '../index.js'
 import { type Call, unlessRefused } from './call.js'
 import { literally } from './paths.js'
@@ -146,7 +146,9 @@ async function reachedDirectories(
     globs.every((glob) => /^!?\*\*\/[^/]+$/.test(glob)) &&
     [options.include ?? []].flat().every((glob) => /^!?(\*\*\/)?\*[^/]*$/.test(glob))
   if (!isByName || options.exclude || options.maxDepth) return []
-  const starts = [options.path ?? '.'].flat().map((path) => resolve(root, path) + sep)
+  const startOf = async (path: string): Promise<string> =>
+    resolve(root, (await spelledPath(call.workspace, path, call.signal)) ?? path) + sep
+  const starts = await Promise.all([options.path ?? '.'].flat().map(startOf))
   const isReached = async (directory: string): Promise<boolean> => {
     if (!starts.some((start) => (resolve(root, `./${directory}`) + sep).startsWith(start))) return false
     if (directory === '/') return true

@@ -1,5 +1,5 @@
-import { realpathSync } from 'node:fs'
-import { dirname, relative, resolve, sep } from 'node:path'
+import { relative, resolve, sep } from 'node:path'
+import { spelledPath } from '../core/internal.js'
 import { formatGaps, messageOf } from '../core/format.js'
 import { type Line, type Outcome, SearchError, Workspace } from '../index.js'
 import { anyTexts, checkOptions, checkValue, count, flag, text } from '../core/options.js'
@@ -42,7 +42,8 @@ async function glob(workspace: Workspace, parameters: GlobParameters, signal?: A
   if (result.truncated) throw new Error('The list of paths is over 64 MiB')
 
   const slashed = (path: string): string => path.replaceAll(sep, '/')
-  const base = directoryIn(workspace, cwd)
+  const base =
+    (await spelledPath(workspace, cwd, signal)) ?? slashed(relative(workspace.root, resolve(workspace.root, cwd)))
   const prefix = base && `${base}/`
   const spell = (path: string): string => {
     if (absolute) return slashed(resolve(workspace.root, path))
@@ -60,16 +61,6 @@ async function glob(workspace: Workspace, parameters: GlobParameters, signal?: A
     cwd: absolute ? spell(base) : base,
     ...gaps(result, all),
   }
-}
-
-/** `cwd` as results spell it. An absolute one may pass through a link to the root, which only the file system can tell. */
-function directoryIn({ root }: Workspace, cwd: string): string {
-  const target = resolve(root, cwd)
-  for (let above = target; above !== dirname(above); above = dirname(above)) {
-    if (above === root || (!target.startsWith(root + sep) && realpathSync.native(above) === root))
-      return relative(above, target).replaceAll(sep, '/')
-  }
-  return relative(root, target).replaceAll(sep, '/')
 }
 
 async function grep(workspace: Workspace, parameters: GrepParameters, signal?: AbortSignal): Promise<GrepOutput> {

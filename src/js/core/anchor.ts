@@ -1,9 +1,9 @@
 // Reads the paths and globs of a model or a person as they were meant. `Workspace` itself takes them as written.
 
-import { realpath, stat } from 'node:fs/promises'
-import { dirname, isAbsolute, posix, relative, resolve, sep } from 'node:path'
+import { stat } from 'node:fs/promises'
+import { posix, relative, resolve, sep } from 'node:path'
 import type { SearchError } from './error.js'
-import { pathError } from './internal.js'
+import { pathError, spelledPath } from './internal.js'
 import type { Workspace } from './workspace.js'
 
 export interface AnchoredGlobs {
@@ -31,7 +31,7 @@ export async function anchorGlobs(
   signal?: AbortSignal,
 ): Promise<AnchoredGlobs> {
   const result: AnchoredGlobs = { globs: [], anchored: [] }
-  if (!paths || !globs.some((glob) => glob.includes('/'))) return { globs: [...globs], anchored: [] }
+  if (!paths || !globs.some((glob) => slashed(glob).includes('/'))) return { globs: [...globs], anchored: [] }
   const directories = await Promise.all(paths.map((path) => fromRoot(workspace, path, signal)))
   const startOf = (body: string): string | undefined => directories.find((directory) => startsWith(body, directory))
   const has = (directory: string, name: string): Promise<boolean> =>
@@ -49,7 +49,7 @@ export async function anchorGlobs(
 
   for (const glob of globs) {
     // `!(…)` is an extglob, and no negation.
-    const [opening, negation] = /^(!(?!\(.*\))|)(?:\.\/+)*/s.exec(glob)!
+    const [opening, negation] = /^(!(?!\(.*\))|)(?:\.\/+)*/s.exec(slashed(glob))!
     const body = glob.slice(opening.length)
     const bodies = startOf(body) === undefined ? alternativesOf(body) : [body]
     const readings = await Promise.all(bodies.map(readingsOf))
@@ -74,21 +74,18 @@ async function isDirectory(workspace: Workspace, path: string, signal: AbortSign
 }
 
 async function fromRoot(workspace: Workspace, path: string, signal: AbortSignal | undefined): Promise<string> {
-  const absolute = resolve(workspace.root, path)
-  const from = (top: string): string => relative(top, absolute).replaceAll(sep, '/') || '.'
-  const way = from(workspace.root)
-  if ((!way.startsWith('..') && !isAbsolute(way)) || (await pathError(workspace, path, signal))) return way
-  // The path is inside, so it spells the root through a link, as `/tmp` is on macOS.
-  for (let top = absolute; top !== dirname(top); top = dirname(top)) {
-    if ((await realpath(top).catch(() => undefined)) === workspace.root) return from(top)
-  }
-  return way
+  const spelled = await spelledPath(workspace, path, signal)
+  return (spelled ?? slashed(relative(workspace.root, resolve(workspace.root, path)))) || '.'
+}
+
+function slashed(text: string): string {
+  return text.replaceAll(sep, '/')
 }
 
 /** A glob that is one name, such as `src` or `src/`, is left alone: as a filter it matches at any depth. */
 function startsWith(glob: string, directory: string): boolean {
-  if (!/\/./.test(glob) || directory === '.' || directory.split('/')[0] === '..') return false
-  return [glob, glob.replace(/\\(.)/g, '$1')].some((spelling) => `${spelling}/`.startsWith(`${directory}/`))
+  if (!/\/./.test(slashed(glob)) || directory === '.' || directory.split('/')[0] === '..') return false
+  return [slashed(glob), glob.replace(/\\(.)/g, '$1')].some((spelling) => `${spelling}/`.startsWith(`${directory}/`))
 }
 
 /** Sets the missing paths aside, so that the others can still be searched. */

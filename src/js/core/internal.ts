@@ -52,3 +52,18 @@ export async function pathError(
     return error as SearchError
   }
 }
+
+/** `path` as results spell it: from the root, which is "", and as the disk has its names. Nothing, if it is refused. */
+export async function spelledPath(
+  workspace: Workspace,
+  path: string,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  try {
+    const { pieces } = await engineOf(workspace).search({ goal: 'check', patterns: [], path, signal }, (all) => all)
+    return (JSON.parse(pieces[0]!) as string).replace(/\/$/, '')
+  } catch (error) {
+    if (signal?.aborted) throw error
+    return undefined
+  }
+}

@@ -2,7 +2,7 @@
 
 import { realpathSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { isAbsolute, join, parse, relative, resolve, sep } from 'node:path'
+import { isAbsolute, join, parse, relative, resolve, sep, toNamespacedPath } from 'node:path'
 import { pathError } from '../core/internal.js'
 import { type SearchError, Workspace, type WorkspaceOptions } from '../index.js'
 import { type AgentConfig, type HostConfig, type ToolContext, toolError } from './host.js'
@@ -79,7 +79,8 @@ function realDirectory(path: string | undefined): string | undefined {
 
 /** The way down from `directory` to `path`, with a final slash unless it is empty. */
 function wayDown(directory: string, path: string): string | undefined {
-  const way = relative(directory, path)
+  // On Windows, either may have `\\?\` or `\\?\UNC\` already.
+  const way = relative(toNamespacedPath(directory), toNamespacedPath(path))
   if (way.split(sep)[0] === '..' || isAbsolute(way)) return undefined
   return way && `${way.replaceAll(sep, '/')}/`
 }
