@@ -6,6 +6,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { describe, test } from 'node:test'
 import { Workspace } from 'globgrep'
+import { ripgrep } from 'globgrep/ripgrep'
 import { assertFails, filesWithHit, globbed, hits, open, posix, project, tree } from './support/trees.mjs'
 
 const windows = { skip: process.platform !== 'win32' && 'needs Windows' }
@@ -33,6 +34,18 @@ describe('short names', shortNames, () => {
     for (const glob of [env, `${keys}/*`, `${root}\\${env}`, `${root}\\${keys}\\*`, `${root}\\${long}\\*.log`]) {
       assert.equal(globbed(workspace, glob), '', glob)
     }
+  })
+
+  test('nor does ripgrep', async () => {
+    const options = { cwd: root, root, deny: ['.env', 'private-keys/', '/long-directory/x.log'] }
+    for (const name of [env, keys, `${long}\\x.log`, `${root}\\${env}`]) {
+      assert.deepEqual(await ripgrep(['hit', name], options), {
+        code: 2,
+        stdout: '',
+        stderr: `rg: ${name}: is denied\n`,
+      })
+    }
+    assert.equal((await ripgrep(['-l', 'hit', long], options)).stdout, `${long}\\long-file-name.txt\n`)
   })
 
   test('results have the long name', () => {
@@ -82,11 +95,13 @@ describe('backslashes', windows, () => {
 describe('the root in another spelling', () => {
   const root = tree(hits('src/a.ts src/secret.ts ../other/a.ts'))
 
-  function assertIsRoot(spelling) {
+  async function assertIsRoot(spelling) {
     const workspace = new Workspace(root, { deny: [path.join(spelling, 'src', 'secret.ts')] })
     assert.equal(filesWithHit(workspace, { path: spelling }), 'src/a.ts')
     assert.equal(filesWithHit(workspace, { path: path.join(spelling, 'src') }), 'src/a.ts')
     assert.equal(globbed(workspace, path.join(spelling, 'src', '*.ts')), 'src/a.ts')
+    const { stdout } = await ripgrep(['-I', 'hit', path.join(spelling, 'src', 'a.ts')], { cwd: root, root })
+    assert.equal(stdout, 'hit\n')
     for (const beside of ['other', 'missing']) {
       assertFails(() => filesWithHit(workspace, { path: path.join(spelling, '..', beside) }), 'OUTSIDE_ROOT')
       assertFails(() => globbed(workspace, path.join(spelling, '..', beside, '*')), 'OUTSIDE_ROOT')
@@ -99,7 +114,7 @@ describe('the root in another spelling', () => {
   test('through a link', posix, () => {
     const link = path.join(tree(), 'link')
     fs.symlinkSync(path.dirname(root), link)
-    assertIsRoot(path.join(link, 'root'))
+    return assertIsRoot(path.join(link, 'root'))
   })
 
   test('a way in through a directory outside does not tell whether that exists', () => {

@@ -5,10 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::opener::contents;
+use super::root::canonical;
 use super::{Opener, Sandbox, Unreachable, split, trimmed};
 use crate::error::{Halt, Reason};
 use crate::limits;
-use crate::platform::{self, Kind};
+use crate::platform::{self, Kind, Placeholder};
 
 pub struct Reach {
     /// It passes through no link.
@@ -84,17 +85,24 @@ impl Sandbox {
     pub fn why_unreadable(&self, path: &[u8]) -> io::Error {
         let (directory, name) = split(trimmed(path));
         let name = if name.is_empty() { b"." } else { name };
-        let failure = Opener::new(self).dir(directory).and_then(|dir| dir.open_file(name)).err();
+        let failure = Opener::new(self).dir(directory).and_then(|dir| dir.open_file(name, Placeholder::Refuse)).err();
         failure.unwrap_or_else(|| io::Error::other("it could not be read"))
     }
 }
 
 fn locate_inside(sandbox: &Sandbox, absolute: &Path) -> Result<Place, Barrier> {
-    let found = sandbox.resolve(&mut Opener::new(sandbox), b"", absolute);
+    let resolve = |path| sandbox.resolve(&mut Opener::new(sandbox), b"", path);
+    let text = absolute.to_str().map(platform::plain);
+    let found = resolve(absolute).or_else(|why| {
+        let text = text.as_deref().filter(|_| why == Unreachable::Outside);
+        resolve(Path::new(text.and_then(|text| sandbox.root.after_respelt_root(text)).ok_or(why)?))
+    });
     // `deny` holds for the spelling too, and for a missing path, so that no error tells whether a denied one exists.
     let is_file = found.as_ref().is_ok_and(|target| target.kind != Kind::Dir);
-    if sandbox.root.locate(absolute).is_some_and(|names| sandbox.root.deny.covers(names.join("/").as_bytes(), !is_file))
-    {
+    let deny = &sandbox.root.deny;
+    let covers = |names: &[String]| deny.covers(names.join("/").as_bytes(), !is_file);
+    let spelt = (!deny.is_empty()).then(|| sandbox.root.locate(absolute)).flatten();
+    if spelt.is_some_and(|names| covers(&names) || covers(&sandbox.true_names(&names))) {
         return Err(Barrier::Denied);
     }
     match found {
@@ -115,7 +123,7 @@ fn locate_anywhere(absolute: &Path) -> Result<Place, Barrier> {
         return Ok(Place { real: absolute.to_owned(), kind: Kind::Special });
     }
     let kind = if metadata.is_dir() { Kind::Dir } else { Kind::File };
-    Ok(Place { real: dunce::canonicalize(absolute).map_err(Barrier::System)?, kind })
+    Ok(Place { real: canonical(absolute).map_err(Barrier::System)?, kind })
 }
 
 /// The code is 2 on every system.

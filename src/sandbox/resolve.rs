@@ -41,7 +41,7 @@ impl Sandbox {
         if path.contains('\0') {
             return fail(Code::InvalidArgument, "holds a NUL character");
         }
-        let Some(spelt) = self.root.locate(Path::new(&*platform::plain(path))) else {
+        let Some(spelt) = self.root.locate(Path::new(path)) else {
             return fail(Code::OutsideRoot, "is outside the root");
         };
         let names = self.true_names(&spelt);

@@ -65,7 +65,7 @@ impl Root {
     /// as in Node's `path.resolve`.
     pub fn locate(&self, path: &Path) -> Option<Vec<String>> {
         let names = |inside: &Path| inside.iter().map(|name| name.to_string_lossy().into_owned()).collect();
-        let absolute = |base: &Path| normalize(&as_plain(base).join(path));
+        let absolute = |base: &Path| normalize(&as_plain(base).join(as_plain(path)));
         let by_spelling = self.spellings().into_iter().map(absolute).find_map(|absolute| {
             self.spellings().into_iter().find_map(|root| absolute.strip_prefix(as_plain(root)).ok()).map(names)
         });

@@ -62,6 +62,7 @@ impl Visit {
         let chain = Arc::new(IgnoreFiles { command, context }.above(&start, &shown, output));
         let written = command.reach.cwd.join(path.unwrap_or("."));
         let names = (!context.deny().is_empty()).then(|| context.sandbox.root.locate(&written)).flatten();
+        let names = names.map(|names| context.sandbox.true_names(&names));
         let trail = Trail {
             spelling: names.map(|names| (as_directory(names.join("/").as_bytes()), shown.len())),
             device: command.flags.one_file_system.then(|| device(&real, opener)).flatten(),
