@@ -16,7 +16,7 @@ use serde::Deserialize;
 
 use crate::limits;
 use crate::platform;
-use crate::sandbox::Root;
+use crate::sandbox::{Root, canonical};
 use config::Config;
 pub use index::{IndexFile, Tracked};
 
@@ -56,7 +56,7 @@ impl Repository {
         };
         let common_dir =
             read(root, &git_dir.join("commondir"))?.map_or_else(|| git_dir.clone(), |line| path_in(&git_dir, &line));
-        let real = |path: PathBuf| dunce::canonicalize(path).ok().filter(|path| path.is_dir()).ok_or(Damaged);
+        let real = |path: PathBuf| canonical(&path).ok().filter(|path| path.is_dir()).ok_or(Damaged);
         Ok(Some(Self { git_dir: real(git_dir)?, common_dir: real(common_dir)?, config: Config::default() }))
     }
 

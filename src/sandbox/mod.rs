@@ -22,7 +22,7 @@ pub use opener::Opener;
 pub use private::PrivateDir;
 pub use reach::{Barrier, Place, Reach};
 pub use resolve::{Target, Unreachable};
-pub use root::Root;
+pub use root::{Root, canonical};
 
 use crate::platform::{Dir, Stat};
 

@@ -124,7 +124,7 @@ fn is_on_share(path: &Path, share: Prefix) -> bool {
 }
 
 /// The real path. On Windows it has `\\?\` only if it would mean something else without.
-pub(super) fn canonical(path: &Path) -> io::Result<PathBuf> {
+pub fn canonical(path: &Path) -> io::Result<PathBuf> {
     let real = dunce::canonicalize(path)?;
     let plain = as_plain(&real);
     Ok(if plain != real && dunce::canonicalize(&plain).is_ok_and(|again| again == real) { plain } else { real })

@@ -19,7 +19,7 @@ use serde::Deserialize;
 use crate::control::Control;
 use crate::limits;
 use crate::platform::Kind;
-use crate::sandbox::{Reach, Sandbox};
+use crate::sandbox::{Reach, Sandbox, canonical};
 use filters::Filters;
 pub use flags::{Flags, Mode, SortKey};
 use flags::{Info, PatternSource};
@@ -92,7 +92,7 @@ pub fn resolve(request: &Request, input: Input, sandbox: &Sandbox, control: &Arc
         }
         None => {}
     }
-    let cwd = dunce::canonicalize(&request.cwd).map_err(|error| format!("{}: {error}", request.cwd.display()))?;
+    let cwd = canonical(&request.cwd).map_err(|error| format!("{}: {error}", request.cwd.display()))?;
     let reach = Reach { cwd, is_confined: request.is_confined };
     let mut paths = std::mem::take(&mut flags.positional);
     let texts = if flags.searches() { pattern_texts(&flags, &mut paths, &input, &reach, sandbox)? } else { Vec::new() };
