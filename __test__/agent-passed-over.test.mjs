@@ -4,6 +4,7 @@ import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import test from 'node:test'
 import { agentTools } from 'globgrep/agent'
+import { withGit } from './support/git.mjs'
 import { hits, posix, symlink, tree } from './support/trees.mjs'
 
 const ask = async (root, tool, input) => (await agentTools(root)[tool].execute(input)).content
@@ -40,7 +41,7 @@ test('follow_links is not offered for a link that it could not follow', posix, a
   assert.doesNotMatch(content, /follow_links|other|secret|broken/)
 })
 
-test('tracked files are searched, and another worktree is named', async () => {
+test('tracked files are searched, and another worktree is named', withGit, async () => {
   const root = tree({ ...hits('dist/a'), '.gitignore': 'dist/\n' })
   const git = (line) => execFileSync('git', line.split(' '), { cwd: root, stdio: 'ignore' })
   git('init')

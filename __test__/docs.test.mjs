@@ -10,12 +10,21 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { transformSync } from 'esbuild'
 import { project, tree } from './support/trees.mjs'
 
-const installed = (target) => (link) => fs.symlinkSync(target, link, 'junction')
-const root = tree({
-  'src/app.ts': 'connect()\n// TODO: retry\n',
-  '../node_modules/globgrep': installed(project),
-  '../node_modules/effect': installed(`${project}/node_modules/effect`),
-})
+const root = tree({ 'src/app.ts': 'connect()\n// TODO: retry\n', '../node_modules/': '' })
+
+/** Whether the package can now be imported from `root`. */
+function install(name, target) {
+  const link = path.join(root, '../node_modules', name)
+  try {
+    fs.symlinkSync(target, link, 'junction')
+  } catch (error) {
+    if (process.platform !== 'win32') throw error
+  }
+  return fs.existsSync(`${link}/package.json`)
+}
+
+const isInstalled = install('globgrep', project) && install('effect', `${project}/node_modules/effect`)
+const withJunctions = { skip: process.platform === 'win32' && !isInstalled && 'needs junctions, which Wine lacks' }
 
 const pages = [
   'README.md',
@@ -43,7 +52,7 @@ test('the README has an example, with its output, for each kind of call', () => 
 })
 
 for (const { page, text, next } of examples) {
-  test(`${page}: ${text.split('\n', 1)[0]}`, () => {
+  test(`${page}: ${text.split('\n', 1)[0]}`, withJunctions, () => {
     const input = transformSync(text, { loader: 'ts' }).code
     const output = execFileSync(process.execPath, ['--input-type=module'], { cwd: root, input, encoding: 'utf8' })
     if (next?.language === 'text') assert.equal(output, next.text)

@@ -4,6 +4,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { describe, test } from 'node:test'
 import plugin from 'globgrep/openclaw'
+import { withGit } from './support/git.mjs'
 import { directoryOf } from './support/saved.mjs'
 import { hits, linux, posix, project, settle, symlink, tree } from './support/trees.mjs'
 
@@ -93,7 +94,7 @@ test('a note on many long links stays within the budget', posix, async () => {
   assert.match(page.note, /too large.*followSymlinks/)
 })
 
-test('tracked files are listed, and another worktree is only named', async () => {
+test('tracked files are listed, and another worktree is only named', withGit, async () => {
   const root = tree({ ...hits('dist/kept'), '.gitignore': 'dist\n' })
   for (const line of ['init', 'add -f .', '-c user.name=a -c user.email=a@example.com commit -m a', 'worktree add fix'])
     execFileSync('git', line.split(' '), { cwd: root, stdio: 'pipe' })

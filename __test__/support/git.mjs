@@ -1,6 +1,11 @@
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { devNull } from 'node:os'
 import { tree, write } from './trees.mjs'
+
+/** Test options for what runs git, which Wine lacks. */
+export const withGit = {
+  skip: process.platform === 'win32' && spawnSync('git', ['--version']).status !== 0 && 'needs git',
+}
 
 /** Runs git with no configuration but the repository's. */
 export function git(cwd, ...args) {
