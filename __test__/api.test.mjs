@@ -26,6 +26,12 @@ const entries = Object.entries(manifest.exports)
 // The parameters and results of `SearchTools` are public, though they are not exported.
 const files = [...entries.map(({ file }) => file), resolve(project, 'dist/compat/types.d.ts')]
 
+// The page is the same on every system, so Windows loses nothing.
+if (process.platform === 'win32') {
+  await test('the API page', { skip: "TypeScript's checker does not answer under Wine" })
+  process.exit()
+}
+
 const api = new API({ cwd: project })
 after(() => api.close())
 const config = resolve(tree({ 'tsconfig.json': JSON.stringify({ files }) }), 'tsconfig.json')

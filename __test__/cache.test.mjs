@@ -27,7 +27,8 @@ const roots = Object.fromEntries(
 const emptied = tree({ ...small, 'a/empty/': '' })
 const rechecked = tree({ ...small, 'a/build/out/file': '' })
 fs.linkSync(`${rechecked}/b/two`, `${rechecked}/../twin`)
-const unwatched = fs.openSync(`${rechecked}/../twin`, 'a')
+// Only Linux watches, and Windows could not remove the tree while this is open.
+const unwatched = linux.skip ? undefined : fs.openSync(`${rechecked}/../twin`, 'a')
 fs.unlinkSync(`${rechecked}/../twin`)
 const [overBudget, older, newer] = [120, 30, 30].map((count) => tree(large(count)))
 await settle()

@@ -80,6 +80,7 @@ describe('backslashes', windows, () => {
     ['src\\.env', 'src/.env'],
     ['app\\[id]\\*', 'app/[id]/page.ts'],
     ['app/\\[id\\]/*', 'app/[id]/page.ts'],
+    ['\\[x\\]', ''],
     ['src/a\\.ts', 'src/a.ts'],
   ]) {
     test(glob, () => assert.equal(globbed(new Workspace(root), glob), expected))

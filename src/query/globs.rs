@@ -91,7 +91,8 @@ impl<'a> Globs<'a> {
             Use::Include => glob.directories_only || glob.segments.iter().all(Segment::may_be_name),
             Use::Exclude => true,
         };
-        let absolute = !rooted && Path::new(text).has_root();
+        // By now a backslash is an escape, on Windows too.
+        let absolute = !rooted && !text.starts_with('\\') && Path::new(text).has_root();
         let rebased = rooted || absolute || names.iter().any(|name| name == "..");
         self.segments += glob.segments.len() * if rebased || usage == Use::Find { self.paths.len() } else { 1 };
         if self.segments > MAX_SEGMENTS {
