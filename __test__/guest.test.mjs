@@ -31,10 +31,10 @@ test('a result that fits a small heap is whole', () => {
 
 test('calls at once share the heap', () => {
   const counts = inSmallHeap(async ({ Workspace: Class, input }) => {
-    const results = await Promise.all([1, 2, 3, 4, 5, 6].map(() => new Class(input.root).grep('INFO')))
+    const results = await Promise.all(Array.from({ length: 12 }, () => new Class(input.root).grep('INFO')))
     return results.map(({ matches, truncated }) => truncated && matches.length > 0)
   })
-  assert.deepEqual(counts, Array(6).fill(true))
+  assert.deepEqual(counts, Array(12).fill(true))
 })
 
 test('one entry that the heap cannot hold is reported, and costs no other', () => {

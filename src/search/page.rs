@@ -10,6 +10,8 @@ use crate::query::{Format, Operation, Paging, Query};
 const PIECE_BYTES: usize = 128 * 1024;
 /// The allocator gives memory of this size back at once, so that the course's text is not held twice.
 const LINES_PIECE_BYTES: usize = 1 << 20;
+/// However full the heap is, JavaScript takes a piece of this size.
+const PIECE_HEAP: usize = 2 << 20;
 const STREAMED_WEIGHT: usize = 1 << 20;
 /// Keeps the objects of one page of a stream to a few milliseconds of the event loop.
 const STREAMED_HEAP: usize = 1 << 20;
@@ -106,7 +108,11 @@ impl Page {
 
     fn append(&mut self, entry: &[u8], size: Size) {
         let most = if self.format == Format::Lines { LINES_PIECE_BYTES } else { PIECE_BYTES };
-        if self.pieces.last().is_none_or(|piece| piece.bytes.len() + entry.len() > most) {
+        if self
+            .pieces
+            .last()
+            .is_none_or(|piece| piece.bytes.len() + entry.len() > most || piece.heap + size.heap > PIECE_HEAP)
+        {
             // Most results are small, so only the first piece grows step by step.
             let capacity = if self.pieces.is_empty() { 0 } else { most };
             self.pieces.push(Piece { bytes: Vec::with_capacity(capacity), ..Piece::default() });
