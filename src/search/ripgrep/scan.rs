@@ -139,7 +139,11 @@ impl io::Write for Limited {
             self.has_overflowed = true;
             return Err(io::ErrorKind::StorageFull.into());
         }
-        self.bytes.extend_from_slice(bytes);
+        // Most writes of the JSON printer are one byte long, and a call to copy that costs more than the byte.
+        match bytes {
+            [byte] => self.bytes.push(*byte),
+            _ => self.bytes.extend_from_slice(bytes),
+        }
         Ok(bytes.len())
     }
 
