@@ -14,8 +14,9 @@ const anyCase = { skip: !fs.existsSync(path.join(tree(hits('a')), 'A')) && 'need
 
 /** The 8.3 name of an entry, or its own on a volume that keeps none. */
 function shortName(root, name) {
-  const line = execSync(`for %I in ("${path.join(root, name)}") do @echo %~sI`, { encoding: 'utf8' })
-  return path.basename(line.trim())
+  const rows = execSync('dir /x /a', { cwd: root, encoding: 'utf8' }).split('\n')
+  const [short] = rows.map((row) => row.trim().split(/ +/).slice(-2)).find(([, long]) => long === name)
+  return short.includes('~') ? short : name
 }
 const shortNames = { skip: windows.skip || (shortName(tree(hits('.env')), '.env') === '.env' && 'needs 8.3 names') }
 
@@ -45,7 +46,10 @@ describe('short names', shortNames, () => {
         stderr: `rg: ${name}: is denied\n`,
       })
     }
-    assert.equal((await ripgrep(['-l', 'hit', long], options)).stdout, `${long}\\long-file-name.txt\n`)
+    assert.equal(
+      (await ripgrep(['-l', '--path-separator=/', 'hit', long], options)).stdout,
+      `${long}/long-file-name.txt\n`,
+    )
   })
 
   test('results have the long name', () => {
