@@ -1,7 +1,7 @@
 // Builds the addon for one target, with the release profile. Cargo's own variables, such as
 // CARGO_PROFILE_RELEASE_OPT_LEVEL and CARGO_TARGET_DIR, apply.
 
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { cleanEnv, project, run } from '../support.mjs'
 import { OLDEST_GLIBC, OLDEST_MACOS } from './targets.mjs'
@@ -22,10 +22,14 @@ function emptyLibnode() {
 
 /** zig's list of what libSystem exports, under each name that Rust links. Nothing calls iconv. */
 function macosSdk() {
-  const libSystem = join(zig().home, 'lib/libc/darwin/libSystem.tbd')
+  const listed = readFileSync(join(zig().home, 'lib/libc/darwin/libSystem.tbd'), 'utf8')
+  // Rust's linker refuses a list with this architecture, which it does not know.
+  const libSystem = listed.replaceAll(/,\s+arm64e\.x1-\w+/g, '')
   return cached('MacOSX.sdk', libSystem, (directory) => {
     mkdirSync(join(directory, 'usr/lib'), { recursive: true })
-    for (const name of ['System', 'c', 'm', 'iconv']) symlinkSync(libSystem, join(directory, `usr/lib/lib${name}.tbd`))
+    for (const name of ['System', 'c', 'm', 'iconv']) {
+      writeFileSync(join(directory, `usr/lib/lib${name}.tbd`), libSystem)
+    }
   })
 }
 
