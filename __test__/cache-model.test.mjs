@@ -77,7 +77,11 @@ test('after restarts, kills and two processes at once, a saved cache equals "off
   const stories = fc.sample(rounds, runs(40)).map((story) => ({ story, off: plant().off }))
   const roots = stories.map(({ off }) => off.root)
   const met = { kills: 0, restored: 0 }
-  context.after(() => unlock(scratch))
+  // The next test runs as another user, who could not remove these.
+  context.after(() => {
+    unlock(scratch)
+    for (const root of roots) fs.rmSync(path.dirname(root), { recursive: true, maxRetries: 5 })
+  })
 
   const compare = async (cache, saves, count = 1) => {
     const all = await Promise.all(
