@@ -1,4 +1,5 @@
-//! The least that a search can cost on Linux: no order, no ignore rules and no output. Prints milliseconds.
+//! The least that a search can cost on Linux: no order, no ignore rules and no output. It leaves out `.git`.
+//! Prints milliseconds.
 //!
 //!     floor scan DIRECTORY NEEDLE [LAST]   list, openat, read, memmem; only up to the file LAST in path order
 //!     floor stat DIRECTORY                 one fstatat per file, with the listings already in memory
@@ -48,7 +49,9 @@ fn walk(root: &OwnedFd, last: Option<&Path>, each: impl Fn(String, OwnedFd, Vec<
             match (entry.file_type(), entry.file_name().to_string_lossy()) {
                 (_, name) if last.is_some_and(|last| Path::new(&path).join(&*name) > last) => {}
                 (FileType::RegularFile, _) => files.push(entry.file_name().to_owned()),
-                (FileType::Directory, name) if name != "." && name != ".." => more.push(format!("{path}/{name}")),
+                (FileType::Directory, name) if ![".", "..", ".git"].contains(&&*name) => {
+                    more.push(format!("{path}/{name}"))
+                }
                 _ => {}
             }
         }
