@@ -21,6 +21,8 @@ function answers(tool, entries, common, rows) {
 
 const project = { ...hits('src/a.ts src/deep/b.ts lib/c.js'), 'My Docs/d.md': 'hit\n' }
 const SOURCE = 'src/a.ts\nsrc/deep/b.ts'
+// On Windows a backslash separates names, so there is nothing to repair.
+const BACKSLASH_NOTE = process.platform === 'win32' ? /^$/ : /read as/
 
 answers('grep', project, { pattern: 'hit' }, [
   [{ path: 'src', glob: 'src/**/*.ts' }, SOURCE, /from the root/],
@@ -36,12 +38,12 @@ answers('grep', project, { pattern: 'hit' }, [
   [{ path: '/lib' }, 'lib/c.js', /read as "lib"/],
   [{ path: 'root/lib' }, 'lib/c.js', /read as "lib"/],
   [{ path: 'lib/c.js:1' }, 'lib/c.js', /read as/],
-  [{ path: 'src\\deep' }, 'src/deep/b.ts', /read as|^$/],
+  [{ path: 'src\\deep' }, 'src/deep/b.ts', BACKSLASH_NOTE],
   [{ file_path: 'lib/c.js' }, 'lib/c.js'],
   [{ glob: "['*.js', '*.md']" }, 'My Docs/d.md\nlib/c.js'],
   [{ glob: '*.js|*.md' }, 'My Docs/d.md\nlib/c.js'],
   [{ glob: 'src/**.ts' }, SOURCE, /read as "src\/\*\*\/\*\.ts"/],
-  [{ glob: 'src\\**\\*.ts' }, SOURCE, /read as/],
+  [{ glob: 'src\\**\\*.ts' }, SOURCE, BACKSLASH_NOTE],
   [{ glob: '.js' }, 'lib/c.js', /read as "\*\.js"/],
   [{ type: '*.js' }, 'lib/c.js'],
   [{ exclude: 'src,*.md' }, 'lib/c.js'],
@@ -54,7 +56,7 @@ answers('glob', project, {}, [
   [{ pattern: '["**/*.js"]' }, 'lib/c.js'],
   [{ pattern: 'lib/*.js, src/*.ts' }, 'lib/c.js\nsrc/a.ts', /read as/],
   [{ pattern: 'My Docs/*' }, 'My Docs/d.md'],
-  [{ pattern: 'lib\\*.js' }, 'lib/c.js', /read as/],
+  [{ pattern: 'lib\\*.js' }, 'lib/c.js', BACKSLASH_NOTE],
   [{ pattern: '.*\\.js$' }, 'lib/c.js', /read as/],
   [{ pattern: '**', path: ['lib', 'gone'] }, 'lib/c.js', /"gone"/],
   [{ pattern: '**/*.TS', case_sensitive: false, exclude: 'deep' }, 'src/a.ts'],

@@ -1,9 +1,12 @@
 // An empty answer says what a small change to the call would find.
 
 import assert from 'node:assert/strict'
-import test from 'node:test'
+import test, { mock } from 'node:test'
 import { agentTools } from 'globgrep/agent'
 import { hits, tree } from './support/trees.mjs'
+
+// The probes share 500 ms, which a slow machine could use up. With the clock stopped, each search has that long.
+mock.method(performance, 'now', () => 0)
 
 const ask = async (files, tool, input) => (await agentTools(tree(files))[tool].execute(input)).content
 const many = (count, text) => Object.fromEntries(Array.from({ length: count }, (_, index) => [`lib/${index}`, text]))
