@@ -3,7 +3,7 @@ import fc from 'fast-check'
 /** Seeded, so a failure repeats. `TEST_SEED` and `TEST_SCALE` explore further. */
 export const runs = (count) => ({
   seed: Number(process.env.TEST_SEED ?? 1),
-  numRuns: count * Number(process.env.TEST_SCALE ?? 1),
+  numRuns: Math.ceil(count * Number(process.env.TEST_SCALE ?? 1)),
 })
 
 export const oneOf = (words) => fc.constantFrom(...(typeof words === 'string' ? words.trim().split(/\s+/) : words))
