@@ -8,9 +8,15 @@ import test from 'node:test'
 import { Client } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { transformSync } from 'esbuild'
+import { agentTools } from 'globgrep/agent'
 import { project, tree } from './support/trees.mjs'
 
-const root = tree({ 'src/app.ts': 'connect()\n// TODO: retry\n', '../node_modules/': '' })
+const root = tree({
+  'src/app.ts': 'connect()\n// TODO: retry\n',
+  'src/cart.ts': 'class Cart {\n  items = []\n\n  pay() {\n    return total(this.items)\n  }\n}\n',
+  'src/price.ts': 'function total(items) {\n  return items.reduce(add, 0)\n}\n',
+  '../node_modules/': '',
+})
 
 /** Whether the package can now be imported from `root`. */
 function install(name, target) {
@@ -71,7 +77,23 @@ test("the README's MCP configuration starts the server", async (t) => {
     }),
   )
   t.after(() => client.close())
-  assert.equal((await client.callTool({ name: 'grep', arguments: { pattern: 'TODO' } })).content[0].text, 'src/app.ts')
+  const { content } = await client.callTool({ name: 'grep', arguments: { pattern: 'TODO' } })
+  assert.equal(content[0].text, 'src/app.ts\n1-connect()\n2:// TODO: retry')
+})
+
+test("the README's two answers are those that are given", async () => {
+  const [heading, ...rows] = blocksOf('README.md')
+    .find(({ language }) => language === 'answers')
+    .text.split('\n')
+  const column = (from, to) =>
+    rows
+      .map((row) => row.slice(from, to).trimEnd())
+      .join('\n')
+      .trimEnd()
+  const split = heading.indexOf('globgrep')
+  const plain = await agentTools(root).grep.execute({ pattern: 'total', output_mode: 'content' })
+  const rich = await agentTools(root, { answers: 'rich' }).grep.execute({ pattern: 'total' })
+  assert.deepEqual([column(0, split), column(split)], [plain.content, rich.content])
 })
 
 test('every link between pages leads to a file', () => {
