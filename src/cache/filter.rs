@@ -118,9 +118,13 @@ impl Filter {
         let most_words = if marked_bits == HASH_BITS { MAX_WORDS } else { marks.len() / 2 };
         let mut words = vec![0; words_for(grams, text_bytes).min(most_words)];
         let (height, bits) = (64 * words.len(), bits_for(64 * words.len()));
+        // Rows come in order, so each word is gathered here. Reading it back would wait for the write before.
+        let (mut index, mut word) = (0, 0);
         for_each_bit(marks, |mark| {
             let row = ((mark >> (marked_bits - bits)) * height) >> bits;
-            words[row / 64] |= 1 << (row % 64);
+            word = std::hint::select_unpredictable(row / 64 == index, word, 0) | 1 << (row % 64);
+            index = row / 64;
+            words[index] = word;
         });
         Self { content, words }
     }

@@ -10,8 +10,10 @@ use super::filter::{self, Content, FOLDED, Filter, Gram, HASH_BITS, WRITTEN};
 
 const STEP: usize = 8;
 const RECENT_STEPS: usize = 2048;
-/// A text with few steps uses only the start of the table, and so stays in the processor's cache.
-const MARKS_PER_STEP: usize = 32;
+const BATCH_STEPS: usize = 64;
+/// A text with few steps uses only the start of the table, and so stays in the processor's cache. Fewer marks
+/// would be faster still, but a filter has half as many bits as its table at most.
+const MARKS_PER_STEP: usize = 20;
 const MAX_WAITING_STEPS: usize = (1 << HASH_BITS) / MARKS_PER_STEP;
 
 thread_local! {
@@ -28,7 +30,7 @@ struct Step {
 
 pub struct FilterBuilder {
     /// By a hash of each.
-    recent: Vec<Step>,
+    recent: Box<[Step; RECENT_STEPS]>,
     /// Tells this text's steps from those of earlier ones. It is never 0.
     text_number: u16,
     waiting: Vec<Step>,
@@ -42,7 +44,7 @@ pub struct FilterBuilder {
 impl FilterBuilder {
     pub fn new() -> Self {
         SPARE.take().unwrap_or_else(|| Self {
-            recent: vec![Step::default(); RECENT_STEPS],
+            recent: Box::new([Step::default(); RECENT_STEPS]),
             text_number: 1,
             waiting: Vec::new(),
             is_large: false,
@@ -54,30 +56,42 @@ impl FilterBuilder {
     /// Takes whole lines.
     pub fn add(&mut self, lines: &[u8]) {
         self.text_bytes += lines.len();
-        let mut start = 0;
+        let (mut start, number) = (0, u64::from(self.text_number) << 48);
+        let (mut batch, mut length) = ([Step::default(); BATCH_STEPS], 0);
         for end in memchr::memchr_iter(b'\n', lines).chain([lines.len()]) {
             let (mut at, mut before) = (start, 1 << 44);
             while at < end {
                 let count = STEP.min(end - at);
                 let bytes = eight_from(lines, at) & u64::MAX << (8 * (STEP - count));
-                self.add_step(Step { bytes, rest: before | (count as u64) << 40 | u64::from(self.text_number) << 48 });
+                let step = Step { bytes, rest: before | (count as u64) << 40 | number };
+                // Writing over a known step costs less than a branch that cannot be predicted.
+                batch[length] = step;
+                length += usize::from(self.is_new(step));
+                if length == BATCH_STEPS {
+                    self.add_waiting(&batch);
+                    length = 0;
+                }
                 (at, before) = (at + STEP, filter::last(WRITTEN - 1, bytes));
             }
             start = end + 1;
         }
+        self.add_waiting(&batch[..length]);
     }
 
+    /// It is then a recent one.
     #[inline]
-    fn add_step(&mut self, step: Step) {
+    fn is_new(&mut self, step: Step) -> bool {
         let hash = (step.bytes ^ step.rest.rotate_left(29)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let is_known = std::mem::replace(&mut self.recent[(hash >> 48) as usize % RECENT_STEPS], step) == step;
-        // Taking it back costs less than a branch that cannot be predicted.
-        self.waiting.push(step);
-        self.waiting.truncate(self.waiting.len() - usize::from(is_known));
-        if self.waiting.len() == MAX_WAITING_STEPS {
+        std::mem::replace(&mut self.recent[(hash >> 48) as usize % RECENT_STEPS], step) != step
+    }
+
+    #[inline(never)]
+    fn add_waiting(&mut self, steps: &[Step]) {
+        if self.waiting.len() + steps.len() > MAX_WAITING_STEPS {
             self.is_large = true;
             self.mark_waiting(HASH_BITS);
         }
+        self.waiting.extend_from_slice(steps);
     }
 
     /// Marks by the top `bits` of each hash.
@@ -85,10 +99,12 @@ impl FilterBuilder {
     fn mark_waiting(&mut self, bits: u32) {
         self.marks.resize(self.marks.len().max(1 << bits), 0);
         let marks = &mut self.marks[..1 << bits];
+        // As a mask, it spares each mark a check of the bounds.
+        let Some(last) = marks.len().checked_sub(1) else { return };
         // An unwanted gram marks the first place, which costs one bit of the filter.
         let mut mark = |gram: Gram, wanted: u64, index: usize| {
             let is_wanted = (wanted << (8 * index)).cast_signed() < 0;
-            marks[std::hint::select_unpredictable(is_wanted, gram.top(bits), 0) & ((1 << bits) - 1)] = 1;
+            marks[std::hint::select_unpredictable(is_wanted, gram.top(bits), 0) & last] = 1;
         };
         for Step { bytes, rest } in self.waiting.drain(..) {
             let (before, count, starts_line) = (filter::last(WRITTEN - 1, rest), rest >> 40 & 0xF, rest >> 44 & 1);
