@@ -107,8 +107,8 @@ export async function patternError(
   pattern: OneOrMany,
   options: GrepOptions,
 ): Promise<SearchError | undefined> {
-  // Most patterns are words, which need no parser.
-  if (/^(?:[\w |=:"'/<>,-]|\.\*?|\\[.()[\]{}]){1,500}$/.test([pattern].flat().join('|'))) return undefined
+  // Most patterns are words with a few anchors, which need no parser.
+  if (/^(?:[\w |=:"'/<>,^$-]|\.\*?|\\s[*+]?|\\[b.()[\]{}]){1,500}$/.test([pattern].flat().join('|'))) return undefined
   const { syntax, ignoreCase, multiline, signal } = options
   const noFiles = { exclude: '*', maxDepth: 1, includeIgnored: true }
   try {
