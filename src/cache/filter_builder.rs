@@ -42,6 +42,7 @@ pub struct FilterBuilder {
 }
 
 impl FilterBuilder {
+    #[expect(clippy::large_stack_arrays, reason = "32 KiB, once for each thread")]
     pub fn new() -> Self {
         SPARE.take().unwrap_or_else(|| Self {
             recent: Box::new([Step::default(); RECENT_STEPS]),
