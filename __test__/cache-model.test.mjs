@@ -13,7 +13,7 @@ import { joined, oneOf, runs } from './support/generate.mjs'
 import { folderOf } from './support/saved.mjs'
 import { answers, words } from './support/searcher.mjs'
 import { linux, posix, scratch, settle, tree } from './support/trees.mjs'
-import { dropPrivileges } from './support/user.mjs'
+import { dropPrivileges, unprivileged } from './support/user.mjs'
 
 const directories = ['a', 'b', 'a/c', 'a/c/d', 'b/c']
 const files = ['', ...directories].flatMap((directory) => ['x.ts', 'y.md'].map((name) => path.join(directory, name)))
@@ -118,7 +118,7 @@ test('after restarts, kills and two processes at once, a saved cache equals "off
   assert.ok(met.kills >= 3 && met.restored > stories.length, JSON.stringify(met))
 })
 
-test('after any edit, every mode equals "off", field for field', posix, async (context) => {
+test('after any edit, every mode equals "off", field for field', unprivileged, async (context) => {
   const other = fork(new URL('support/edits.mjs', import.meta.url), ['serve'])
   context.after(() => other.kill())
   // After the fork, because an unprivileged user may be unable to read this checkout.

@@ -69,10 +69,11 @@ for (const { page, text, next } of examples) {
 test("the README's MCP configuration starts the server", async (t) => {
   const { command, args } = JSON.parse(blocksOf('README.md').find(({ language }) => language === 'json').text)
     .mcpServers.globgrep
+  assert.equal(command, 'node')
   const client = new Client({ name: 'test', version: '1' })
   await client.connect(
     new StdioClientTransport({
-      command,
+      command: process.execPath,
       args: args.map((arg) => arg.replace('/path/to/globgrep', project).replace('/path/to/project', root)),
     }),
   )

@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import test from 'node:test'
 import { Workspace } from 'globgrep'
 import { assertFails, filesWithHit, globbed, hits, inProcess, linux, open, posix, tree } from './support/trees.mjs'
+import { unprivileged } from './support/user.mjs'
 
 const workspace = open(
   hits(
@@ -158,7 +159,7 @@ for (const [rule, call, text, skipped] of [
     ['closed'],
   ],
 ]) {
-  test(rule, posix, () => {
+  test(rule, unprivileged, () => {
     const root = tree({ ...hits('src/a.ts src/locked.ts closed/b.ts ignored/c.ts'), '.gitignore': 'ignored\n' })
     const locked = ['closed', 'ignored', 'src/locked.ts']
     for (const name of locked) fs.chmodSync(`${root}/${name}`, 0)
