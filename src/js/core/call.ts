@@ -29,6 +29,8 @@ export function takePage(id: number): Answer {
   })
 }
 
+const abandoned = new FinalizationRegistry<Call>((call) => call.end())
+
 export class Call {
   /** Its last page has been taken. */
   isDrained = false
@@ -62,6 +64,11 @@ export class Call {
     return finish(answer)
   }
 
+  /** Ends the search if `reader` is dropped part way. */
+  endWith(reader: object): void {
+    abandoned.register(reader, this, this)
+  }
+
   fail(reason: unknown): void {
     this.#failure ??= { reason }
     this.#reject?.(reason)
@@ -70,6 +77,8 @@ export class Call {
 
   end(): void {
     native.end(this.#id)
+    // A failure's stack can refer to the reader, which the registry would then keep for good.
+    abandoned.unregister(this)
     this.#cleanUp()
   }
 }

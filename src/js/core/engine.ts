@@ -8,9 +8,6 @@ import { persistOf } from './persist.js'
 import { encode, type Request, wellFormed } from './request.js'
 import type { WorkspaceOptions } from './types.js'
 
-/** Ends the search of a stream that was dropped part way. */
-const abandoned = new FinalizationRegistry<{ call?: Call }>(({ call }) => call?.end())
-
 export interface CacheInfo {
   mode: 'off' | 'stat' | 'watch'
   files: number
@@ -79,9 +76,7 @@ export class Engine {
   pages<Result>(request: () => Request, finish: (answer: Answer) => Result): AsyncIterable<Result> {
     return {
       [Symbol.asyncIterator]: () => {
-        const owner = {}
-        const pages = this.#stream(request, finish, owner)
-        abandoned.register(pages, owner)
+        const pages: AsyncGenerator<Result> = this.#stream(request, finish, (call) => call.endWith(pages))
         return pages
       },
     }
@@ -112,9 +107,10 @@ export class Engine {
   async *#stream<Result>(
     request: () => Request,
     finish: (answer: Answer) => Result,
-    owner: { call?: Call },
+    onStart: (call: Call) => void,
   ): AsyncGenerator<Result> {
-    const call = (owner.call = this.#start({ ...request(), streamed: true }))
+    const call = this.#start({ ...request(), streamed: true })
+    onStart(call)
     try {
       while (!call.isDrained) yield await call.next(finish)
     } finally {

@@ -10,9 +10,6 @@ import type { RipgrepProcess, SpawnRipgrepOptions } from './types.js'
 /** As much as a pipe gives at once. A reader that kills the search at a limit then sees little more. */
 const CHUNK_BYTES = 64 << 10
 
-/** Ends the search of a process that was dropped while it waited for its reader. */
-const abandoned = new FinalizationRegistry<Run>((run) => run.stop())
-
 export class SearchProcess extends EventEmitter implements RipgrepProcess {
   readonly pid = undefined
   killed = false
@@ -31,7 +28,7 @@ export class SearchProcess extends EventEmitter implements RipgrepProcess {
   constructor(args: readonly string[], options: SpawnRipgrepOptions | undefined) {
     super()
     this.#run = new Run(args, options, { isStreamed: true }, spawnRules)
-    abandoned.register(this, this.#run)
+    this.#run.endWith(this)
     const { stdio, timeout = 0, killSignal } = options ?? {}
     redirect(this.stdout, typeof stdio === 'string' ? stdio : stdio?.[1], 'stdout')
     redirect(this.stderr, typeof stdio === 'string' ? stdio : stdio?.[2], 'stderr')

@@ -79,6 +79,11 @@ export class Run {
     }
   }
 
+  /** Ends the work if `reader` is dropped part way. */
+  endWith(reader: object): void {
+    this.#call?.endWith(reader)
+  }
+
   /** Ends the work. A page that is awaited comes at once, and is the last. */
   stop(): void {
     this.#call?.fail(new Error('stopped'))
