@@ -2,6 +2,7 @@
 
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
+import { machine } from 'node:os'
 import test from 'node:test'
 import { Workspace } from 'globgrep'
 import { hits, inProcess, linux, open, project, tree } from './support/trees.mjs'
@@ -73,7 +74,9 @@ test('hundreds of slow calls do not starve a small one', async () => {
   assert.equal(text, 'a:1:hit')
 })
 
-test('a read that blocks holds no call past its deadline, and starves no later one', linux, () => {
+test('a read that blocks holds no call past its deadline, and starves no later one', linux, (context) => {
+  if (!execFileSync('cc', ['-dumpmachine'], { encoding: 'utf8' }).startsWith(machine()))
+    return context.skip('needs a C compiler for this processor')
   const stalling = tree(hits('a stalled/b'))
   const shim = `${stalling}/../stall.so`
   execFileSync('cc', ['-shared', '-fPIC', '-o', shim, `${project}/__test__/support/stall.c`])

@@ -144,11 +144,14 @@ for (const [name, files] of [
 ]) {
   test(`ignore rules take bounded memory: ${name}`, posix, () => {
     const [found, kilobytes] = inProcess(
-      async (given) => [new given.Workspace(given.input).grepFilesSync('hit').files, process.resourceUsage().maxRSS],
+      async (given) => {
+        const before = process.memoryUsage.rss() / 1024
+        return [new given.Workspace(given.input).grepFilesSync('hit').files, process.resourceUsage().maxRSS - before]
+      },
       tree({ ...hits('a'), ...files() }),
     )
     assert.deepEqual(found, ['a'])
-    assert.ok(kilobytes < 200_000, `${kilobytes} kB`)
+    assert.ok(kilobytes < 150_000, `${kilobytes} kB`)
   })
 }
 

@@ -7,6 +7,16 @@ import { binaryName } from './targets.mjs'
 import { cached } from './tools.mjs'
 
 /** The tests start ripgrep, esbuild and tsc. Their packages hold a program for one system and processor. */
+const LINUX_PROGRAMS = ['@vscode/ripgrep-linux', '@esbuild/linux', '@typescript/typescript-linux']
+
+/** qemu does not follow a program into those that it starts, so these have to be this machine's. */
+function useOwnPrograms(directory, cpu) {
+  for (const name of LINUX_PROGRAMS) {
+    const [from, to] = [`node_modules/${name}-${process.arch}`, `node_modules/${name}-${cpu}`]
+    cpSync(join(project, from), join(directory, to), { recursive: true })
+  }
+}
+
 export function modulesFor({ name, os, cpu }) {
   if (os === process.platform && cpu === process.arch) return join(project, 'node_modules')
   const prefix = cached(`modules-${name}`, readFileSync(join(project, 'package-lock.json')), (directory) => {
@@ -15,6 +25,7 @@ export function modulesFor({ name, os, cpu }) {
     run('npm', ['ci', '--silent', '--include=dev', '--ignore-scripts', `--os=${os}`, `--cpu=${cpu}`], {
       cwd: directory,
     })
+    if (os === 'linux') useOwnPrograms(directory, cpu)
   })
   return join(prefix, 'node_modules')
 }
