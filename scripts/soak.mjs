@@ -116,6 +116,12 @@ for (let made = AT_ONCE; made <= CALLS; made += AT_ONCE) {
 console.table(samples)
 
 // The first samples are left out, because heaps take a while to reach their working size.
-const [early, last] = [Object.values(samples)[2], samples[CALLS]]
+const rows = Object.values(samples)
+const [early, last] = [rows[2], rows.at(-1)]
 assert.deepEqual([last.descriptors, last.watches, last.threads], [early.descriptors, DIRECTORIES + 1, early.threads])
-assert.ok(last['heap MB'] <= early['heap MB'] + 1 && last['resident MB'] <= early['resident MB'] + 10, 'memory grew')
+
+// The allocator keeps freed memory for a while, so single samples jump. A leak raises the lowest of them too.
+const lowest = (figure, some) => Math.min(...some.map((row) => row[figure]))
+const growth = (figure) => lowest(figure, rows.slice(-3)) - lowest(figure, rows.slice(2, 5))
+assert.ok(growth('heap MB') <= 1, 'the heap grew')
+assert.ok(growth('resident MB') <= 10, 'resident memory grew')
