@@ -4,7 +4,7 @@ import assert from 'node:assert/strict'
 import test from 'node:test'
 import fc from 'fast-check'
 import { Tools, Workspace } from 'globgrep'
-import { joined, oneOf, runs } from './support/generate.mjs'
+import { joined, oneOf, runs, scaled } from './support/generate.mjs'
 import { posix, settle, tree } from './support/trees.mjs'
 
 const pieces = [
@@ -88,5 +88,5 @@ test('warm searches equal uncached ones in every syntax, case, encoding and read
     matched += Number(expected.files.length > 0)
   })
   fc.assert(property, runs(1200))
-  assert.ok(matched > 600, `only ${matched} queries matched`)
+  assert.ok(matched > scaled(600), `only ${matched} queries matched`)
 })

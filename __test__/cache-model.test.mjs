@@ -9,7 +9,7 @@ import test from 'node:test'
 import fc from 'fast-check'
 import { Workspace } from 'globgrep'
 import { apply, edits, unlock } from './support/edits.mjs'
-import { joined, oneOf, runs } from './support/generate.mjs'
+import { joined, oneOf, runs, scaled } from './support/generate.mjs'
 import { folderOf } from './support/saved.mjs'
 import { answers, words } from './support/searcher.mjs'
 import { linux, posix, scratch, settle, tree } from './support/trees.mjs'
@@ -115,7 +115,7 @@ test('after restarts, kills and two processes at once, a saved cache equals "off
   await settle()
   for (const cache of ['watch', 'stat']) await compare(cache, false)
   context.diagnostic(JSON.stringify(met))
-  assert.ok(met.kills >= 3 && met.restored > stories.length, JSON.stringify(met))
+  assert.ok(met.kills >= scaled(3) && met.restored > stories.length, JSON.stringify(met))
 })
 
 test('after any edit, every mode equals "off", field for field', unprivileged, async (context) => {
@@ -167,5 +167,5 @@ test('after any edit, every mode equals "off", field for field', unprivileged, a
       'trees were watched',
     )
   context.diagnostic(`steps: ${JSON.stringify(met)}`)
-  for (const [name, steps] of Object.entries(met)) assert.ok(steps >= 10, `only ${steps} steps met ${name}`)
+  for (const [name, steps] of Object.entries(met)) assert.ok(steps >= scaled(10), `only ${steps} steps met ${name}`)
 })

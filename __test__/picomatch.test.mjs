@@ -5,7 +5,7 @@ import { spawnSync } from 'node:child_process'
 import test from 'node:test'
 import fc from 'fast-check'
 import picomatch from 'picomatch'
-import { joined, oneOf, runs, trees } from './support/generate.mjs'
+import { joined, oneOf, runs, scaled, trees } from './support/generate.mjs'
 import { globbed, hits, open, posix } from './support/trees.mjs'
 
 const bash = (script, cwd) => spawnSync('bash', ['-O', 'extglob', '-c', script], { cwd, encoding: 'utf8' }).stdout ?? ''
@@ -53,7 +53,7 @@ test('globs find what picomatch matches', () => {
       found += expected.length
     }
   }
-  assert.ok(found > 500, `only ${found} files matched`)
+  assert.ok(found > scaled(500), `only ${found} files matched`)
 })
 
 for (const [exception, glob, files, ours, theirs] of [

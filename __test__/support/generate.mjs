@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 
+/** For a number of cases, and for what a test expects to meet in them. */
+export const scaled = (count) => Math.ceil(count * Number(process.env.TEST_SCALE ?? 1))
+
 /** Seeded, so a failure repeats. `TEST_SEED` and `TEST_SCALE` explore further. */
-export const runs = (count) => ({
-  seed: Number(process.env.TEST_SEED ?? 1),
-  numRuns: Math.ceil(count * Number(process.env.TEST_SCALE ?? 1)),
-})
+export const runs = (count) => ({ seed: Number(process.env.TEST_SEED ?? 1), numRuns: scaled(count) })
 
 export const oneOf = (words) => fc.constantFrom(...(typeof words === 'string' ? words.trim().split(/\s+/) : words))
 
