@@ -1,9 +1,9 @@
 // Calls of the agent tools in a new process, beside spawned ripgrep, with a warm or a cold page cache.
 
-import { execFileSync } from 'node:child_process'
 import { accessSync, constants, writeFileSync } from 'node:fs'
 import { median } from './measure.mjs'
 import { inProcess } from './peers.mjs'
+import { flushDisk } from './workload.mjs'
 
 const DROP_CACHES = '/proc/sys/vm/drop_caches'
 /** What a model takes to think, at the least. */
@@ -20,7 +20,7 @@ export function canGoCold() {
 }
 
 function dropPageCache() {
-  execFileSync('sync')
+  flushDisk()
   writeFileSync(DROP_CACHES, '3')
 }
 

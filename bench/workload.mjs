@@ -1,5 +1,6 @@
 // The trees and the queries.
 
+import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
@@ -50,6 +51,11 @@ export function treesIn(directory) {
   ]
 }
 
+/** Files that are still being written out would take the disk and a core from what is timed. */
+export function flushDisk() {
+  if (process.platform !== 'win32') execFileSync('sync')
+}
+
 /** Makes a temporary tree from `[name, text]` pairs, for as long as `use` runs. */
 export async function withTree(files, use) {
   const root = mkdtempSync(join(tmpdir(), 'globgrep-bench-'))
@@ -58,6 +64,7 @@ export async function withTree(files, use) {
       mkdirSync(dirname(join(root, name)), { recursive: true })
       writeFileSync(join(root, name), text, { flag: 'a' })
     }
+    flushDisk()
     return await use(root)
   } finally {
     rmSync(root, { recursive: true })

@@ -3,7 +3,7 @@
 import { cpSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { canGoCold, raceFresh, save } from '../fresh.mjs'
-import { withTree } from '../workload.mjs'
+import { flushDisk, withTree } from '../workload.mjs'
 
 const env = { GLOBGREP_CACHE_MB: '1024' }
 
@@ -13,6 +13,7 @@ export async function run(trees, report, settings) {
       const filter = (path) => path !== `${root}/.git`
       for (const copy of 'abcd')
         cpSync(root, `${directory}/root/${copy}`, { recursive: true, verbatimSymlinks: true, filter })
+      flushDisk()
       // Nothing younger than 2 s is cached.
       await sleep(2100)
       measure(`${directory}/root`, `${directory}/saved`, report, settings)

@@ -15,7 +15,7 @@ export async function run(trees, report, { quick }) {
         globgrep: () => tools.grep(pattern).content,
         rg: () => ripgrepAll(root, pattern),
         'rg sorted': () => ripgrepAll(root, '--sort=path', pattern),
-        floor: floor('scan', root, 'qqzv_absent'),
+        floor: floor('scan-all', root, 'qqzv_absent'),
       })
       rows[`\`${pattern}\``] = times
       // The stage takes seconds, so it runs once, and on Linux for one query.

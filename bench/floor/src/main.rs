@@ -2,6 +2,7 @@
 //! Prints milliseconds.
 //!
 //!     floor scan DIRECTORY NEEDLE [LAST]   list, openat, read, memmem; only up to the file LAST in path order
+//!     floor scan-all DIRECTORY NEEDLE      the same with `.git`, which `Tools` reads
 //!     floor stat DIRECTORY                 one fstatat per file, with the listings already in memory
 //!     floor list DIRECTORY                 list
 
@@ -40,7 +41,12 @@ fn parallel<T: Send>(jobs: Vec<T>, work: impl Fn(T, &mut Vec<T>, &mut [u8]) + Sy
     });
 }
 
-fn walk(root: &OwnedFd, last: Option<&Path>, each: impl Fn(String, OwnedFd, Vec<CString>, &mut [u8]) + Sync) {
+fn walk(
+    root: &OwnedFd,
+    unvisited: &[&str],
+    last: Option<&Path>,
+    each: impl Fn(String, OwnedFd, Vec<CString>, &mut [u8]) + Sync,
+) {
     parallel(vec![".".to_owned()], |path, more, buffer| {
         let dir = fs::openat(root, &path, OFlags::DIRECTORY, Mode::empty()).unwrap();
         let mut space = [MaybeUninit::uninit(); 32 * 1024];
@@ -49,9 +55,7 @@ fn walk(root: &OwnedFd, last: Option<&Path>, each: impl Fn(String, OwnedFd, Vec<
             match (entry.file_type(), entry.file_name().to_string_lossy()) {
                 (_, name) if last.is_some_and(|last| Path::new(&path).join(&*name) > last) => {}
                 (FileType::RegularFile, _) => files.push(entry.file_name().to_owned()),
-                (FileType::Directory, name) if ![".", "..", ".git"].contains(&&*name) => {
-                    more.push(format!("{path}/{name}"))
-                }
+                (FileType::Directory, name) if !unvisited.contains(&&*name) => more.push(format!("{path}/{name}")),
                 _ => {}
             }
         }
@@ -62,13 +66,14 @@ fn walk(root: &OwnedFd, last: Option<&Path>, each: impl Fn(String, OwnedFd, Vec<
 fn main() {
     let arguments: Vec<String> = std::env::args().collect();
     let root = fs::open(&arguments[2], OFlags::DIRECTORY, Mode::empty()).unwrap();
+    let unvisited: &[&str] = if arguments[1] == "scan-all" { &[".", ".."] } else { &[".", "..", ".git"] };
     let mut start = Instant::now();
     match arguments[1].as_str() {
-        "list" => walk(&root, None, |_, _, _, _| {}),
-        "scan" => {
+        "list" => walk(&root, unvisited, None, |_, _, _, _| {}),
+        "scan" | "scan-all" => {
             let finder = memchr::memmem::Finder::new(&arguments[3]);
             let last = arguments.get(4).map(|last| Path::new(".").join(last));
-            walk(&root, last.as_deref(), |_, dir, files, buffer| {
+            walk(&root, unvisited, last.as_deref(), |_, dir, files, buffer| {
                 for name in files {
                     let file = fs::openat(&dir, &name, OFlags::RDONLY, Mode::empty()).unwrap();
                     let mut count = buffer.len();
@@ -81,7 +86,7 @@ fn main() {
         }
         _ => {
             let listings = Mutex::new(Vec::new());
-            walk(&root, None, |path, _, files, _| listings.lock().unwrap().push((path, files)));
+            walk(&root, unvisited, None, |path, _, files, _| listings.lock().unwrap().push((path, files)));
             start = Instant::now();
             parallel(listings.into_inner().unwrap(), |(path, files), _, _| {
                 let dir = fs::openat(&root, &path, OFlags::PATH, Mode::empty()).unwrap();
