@@ -13,8 +13,9 @@ const LINES_PIECE_BYTES: usize = 1 << 20;
 /// However full the heap is, JavaScript takes a piece of this size.
 const PIECE_HEAP: usize = 2 << 20;
 const STREAMED_WEIGHT: usize = 1 << 20;
-/// Keeps the objects of one page of a stream to a few milliseconds of the event loop.
-const STREAMED_HEAP: usize = 1 << 20;
+/// Keeps the objects of one page of a stream to a few milliseconds of the event loop. The first page is the measure,
+/// since V8 has not yet compiled the code that makes them.
+const STREAMED_HEAP: usize = 512 * 1024;
 
 #[derive(Default)]
 pub struct Page {
