@@ -52,9 +52,7 @@ export function windowsNode(args, { cwd, timeout }) {
   const env = { ...wineEnv(windowsPrefix()), WINEPATH: node }
   const log = join(scratchDirectory(), 'output')
   const file = openSync(log, 'a')
-  // Debian's Wine reserves no addresses, so a heap placed at random can take one that Windows needs, and that process
-  // then fails to start.
-  const { status } = spawnSync('setarch', ['--addr-no-randomize', WINE, join(node, 'node.exe'), ...args], {
+  const { status } = spawnSync(WINE, [join(node, 'node.exe'), ...args], {
     cwd,
     env,
     timeout,
