@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 pub const FOLDED: u8 = 4;
 pub const WRITTEN: u8 = 6;
 
-const EACH: u64 = 0x0101_0101_0101_0101;
+/// A 1 in each byte.
+pub const EACH: u64 = 0x0101_0101_0101_0101;
 pub const HASH_BITS: u32 = 22;
 pub const MAX_WORDS: usize = (1 << HASH_BITS) / 64;
 
@@ -25,7 +26,9 @@ pub enum Content {
 
 pub struct Filter {
     pub content: Content,
-    words: Vec<u64>,
+    height: usize,
+    /// The bits that are set, in order. One may come twice.
+    rows: Vec<u32>,
 }
 
 /// The hash of a run. Both constructors take the bytes up to its end, the last one lowest.
@@ -60,15 +63,15 @@ impl Gram {
     }
 
     #[inline]
-    pub fn top(self, bits: u32) -> usize {
-        self.0 as usize >> (HASH_BITS - bits)
+    pub fn top(self, bits: u32) -> u32 {
+        self.0 >> (HASH_BITS - bits)
     }
 
     /// Its bit in a filter that has `height` of them.
     #[inline]
     pub fn row(self, height: usize) -> usize {
         let bits = bits_for(height);
-        (self.top(bits) * height) >> bits
+        (self.top(bits) as usize * height) >> bits
     }
 }
 
@@ -76,17 +79,6 @@ impl Gram {
 #[inline]
 fn bits_for(height: usize) -> u32 {
     (2 * height).next_power_of_two().ilog2().min(HASH_BITS)
-}
-
-/// Visits the bits that are set.
-#[inline]
-fn for_each_bit(words: &[u64], mut visit: impl FnMut(usize)) {
-    for (index, mut rest) in words.iter().copied().enumerate() {
-        while rest != 0 {
-            visit(64 * index + rest.trailing_zeros() as usize);
-            rest &= rest - 1;
-        }
-    }
 }
 
 #[inline]
@@ -110,40 +102,34 @@ pub fn written_ends(bytes: [u64; 2], capitals: [u64; 2]) -> u64 {
     (1..WRITTEN).fold(spaces | capitals[1], |ends, distance| ends | earlier(capitals, distance))
 }
 
+#[allow(clippy::cast_possible_truncation, reason = "a filter has 2^22 bits at most")]
 impl Filter {
-    /// `marks` has a bit for each value of the top bits of a hash, set for those of a text of this size.
-    pub fn of(marks: &[u64], text_bytes: usize, content: Content) -> Self {
-        let marked_bits = (64 * marks.len()).ilog2();
-        let grams = marks.iter().map(|word| word.count_ones() as usize).sum();
-        let most_words = if marked_bits == HASH_BITS { MAX_WORDS } else { marks.len() / 2 };
-        let mut words = vec![0; words_for(grams, text_bytes).min(most_words)];
-        let (height, bits) = (64 * words.len(), bits_for(64 * words.len()));
-        // Rows come in order, so each word is gathered here. Reading it back would wait for the write before.
-        let (mut index, mut word) = (0, 0);
-        for_each_bit(marks, |mark| {
-            let row = ((mark >> (marked_bits - bits)) * height) >> bits;
-            word = std::hint::select_unpredictable(row / 64 == index, word, 0) | 1 << (row % 64);
-            index = row / 64;
-            words[index] = word;
-        });
-        Self { content, words }
+    /// `hashes` has, in order, each value that the top `hash_bits` take among the grams of a text of this size.
+    #[inline(always)]
+    pub fn of(mut hashes: Vec<u32>, hash_bits: u32, text_bytes: usize, content: Content) -> Self {
+        let most_words = if hash_bits == HASH_BITS { MAX_WORDS } else { (1 << hash_bits) / 128 };
+        let height = 64 * words_for(hashes.len(), text_bytes).min(most_words);
+        let bits = bits_for(height);
+        // As `Gram::row`, but with factors of 32 bits, which vectors can multiply.
+        for hash in &mut hashes {
+            *hash = ((u64::from(*hash >> (hash_bits - bits)) * u64::from(height as u32)) >> bits) as u32;
+        }
+        Self { content, height, rows: hashes }
     }
 
     pub fn of_rows(height: usize, rows: impl Iterator<Item = usize>, content: Content) -> Self {
-        let mut words = vec![0; height / 64];
-        rows.for_each(|row| words[row / 64] |= 1 << (row % 64));
-        Self { content, words }
+        Self { content, height, rows: rows.map(|row| row as u32).collect() }
     }
 
     /// How many bits it has.
     pub fn height(&self) -> usize {
-        64 * self.words.len()
+        self.height
     }
 
     /// Visits the bits that are set.
     #[inline]
     pub fn for_each_row(&self, visit: impl FnMut(usize)) {
-        for_each_bit(&self.words, visit);
+        self.rows.iter().map(|&row| row as usize).for_each(visit);
     }
 
     /// For a file of this size. UTF-16 grows by half at most, and a byte gives two grams at most.

@@ -12,6 +12,7 @@ mod filter;
 mod filter_builder;
 mod gram_query;
 mod index_queue;
+mod marks;
 mod memo;
 mod node;
 mod proof;
@@ -19,6 +20,7 @@ mod roots;
 mod saved;
 mod screen;
 mod session;
+mod steps;
 mod store;
 #[cfg(test)]
 mod tests;

@@ -21,6 +21,9 @@ mod notifier;
 pub use notifier::Notifier;
 
 pub mod private;
+mod processor;
+pub(crate) use processor::vectorized;
+pub use processor::with_vectors;
 mod thread;
 pub use thread::{ThreadUsage, lower_priority};
 

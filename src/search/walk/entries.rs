@@ -48,7 +48,7 @@ pub struct Entry<'a> {
     pub screening: Screening,
 }
 
-#[allow(clippy::inline_always, reason = "with a warm cache, the steps for a file cost less than calls to them")]
+/// With a warm cache, the steps for a file cost less than calls to them, so they are always inlined.
 impl<'a> DirWalk<'a> {
     pub fn new(
         context: &'a Context,
