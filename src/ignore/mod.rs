@@ -4,6 +4,7 @@ mod chain;
 pub mod ripgrep;
 mod rules;
 mod settings;
+mod sieve;
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;

@@ -1,10 +1,7 @@
 //! The rules of one ignore file, read as git reads them.
 //!
 //! Each line becomes a `Rule`: a wildcard for the entry's name and, if the line has a slash before its end, wildcards
-//! for the directories that lead to it. The last rule that matches decides.
-//!
-//! Every entry of a walk meets every rule, so a bit mask called a signature is compared first. It sums up the bytes in
-//! a name, and a rule can match only if the name has all the bits of the rule's literal text.
+//! for the directories that lead to it. The last rule that matches decides, and `sieve` picks those to try.
 //!
 //! A file's rules take memory in proportion to its size. A line that would take more is given up in the way that hides
 //! less: a rule is dropped, and an exception becomes `!*`.
@@ -12,6 +9,7 @@
 use bstr::ByteSlice;
 use smallvec::SmallVec;
 
+use super::sieve::{self, Sieve, Signature};
 use crate::glob::expand_within;
 use crate::wildcard::{Class, Token, Unit, Wildcard};
 
@@ -23,8 +21,8 @@ const MAX_BYTES: usize = 64 << 20;
 const MAX_RULE_LENGTH: usize = 64 << 10;
 /// What an allocation costs beyond its contents, about.
 const ALLOCATION_BYTES: usize = 16;
-/// A rule with its signature, and without its wildcards' tokens.
-const RULE_BYTES: usize = size_of::<(Rule, u128)>();
+/// A rule without its wildcards' tokens.
+const RULE_BYTES: usize = size_of::<Rule>() + sieve::BYTES_PER_RULE;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Dialect {
@@ -44,8 +42,7 @@ enum Brackets {
 
 pub struct Rules {
     all: Vec<Rule>,
-    /// For each rule, the bits that a name's signature needs in order to match.
-    signatures: Vec<u128>,
+    sieve: Sieve,
     /// A hash of the file's text and dialect, by which the cache tells whether the rules have changed.
     pub fingerprint: u64,
     /// The rules are in lower case, and names must be too. As in git, that goes for ASCII alone.
@@ -65,23 +62,13 @@ struct Rule {
 pub struct Name<'a> {
     text: &'a [u8],
     is_directory: bool,
-    /// Hashed bits for the bytes that it holds, for its first byte and for its last.
-    signature: u128,
+    signature: Signature,
 }
 
 impl<'a> Name<'a> {
     pub fn new(text: &'a [u8], is_directory: bool) -> Self {
-        Self { text, is_directory, signature: signature(text, true, true) }
+        Self { text, is_directory, signature: Signature::of(text) }
     }
-}
-
-/// The upper 64 bits stand for the bytes in `text`. Of the lower, half stand for its first byte if it starts the name,
-/// and half for its last byte if it ends the name.
-fn signature(text: &[u8], is_start: bool, is_end: bool) -> u128 {
-    let held = text.iter().fold(0u64, |bits, byte| bits | 1 << (byte % 64));
-    let first = text.first().filter(|_| is_start).map_or(0, |byte| 1u64 << (byte % 32));
-    let last = text.last().filter(|_| is_end).map_or(0, |byte| 1u64 << (32 + byte % 32));
-    u128::from(held) << 64 | u128::from(first | last)
 }
 
 impl Rules {
@@ -124,7 +111,7 @@ impl Rules {
 
     fn of(mut all: Vec<Rule>, fingerprint: u64) -> Self {
         all.shrink_to_fit();
-        Self { signatures: all.iter().map(Rule::signature).collect(), all, fingerprint, ignores_case: false }
+        Self { sieve: Sieve::new(all.iter().map(|rule| &rule.name)), all, fingerprint, ignores_case: false }
     }
 
     /// Roughly how much memory the rules hold.
@@ -141,8 +128,8 @@ impl Rules {
     /// `directory` is the path from the ignore file's directory to the entry's parent. It comes in two parts, so that
     /// the caller need not allocate to join them.
     pub fn ignores(&self, directory: [&[u8]; 2], name: &Name) -> Option<bool> {
-        let possible = self.signatures.iter().zip(&self.all).filter(|&(needed, _)| needed & !name.signature == 0);
-        possible.map(|(_, rule)| rule).rfind(|rule| rule.matches(directory, name)).map(|rule| !rule.negated)
+        let last = self.sieve.last_match(name.signature, |index| self.all[index].matches(directory, name));
+        last.map(|index| !self.all[index].negated)
     }
 }
 
@@ -210,14 +197,6 @@ impl Rule {
         RULE_BYTES + size_of_val(parents) + parents.iter().flatten().chain([&self.name]).map(of_wildcard).sum::<usize>()
     }
 
-    fn signature(&self) -> u128 {
-        let last = self.name.tokens.len() - 1;
-        self.name.tokens.iter().enumerate().fold(0, |bits, (index, token)| match token {
-            Token::Text(text) => bits | signature(text, index == 0, index == last),
-            _ => bits,
-        })
-    }
-
     fn matches(&self, directory: [&[u8]; 2], name: &Name) -> bool {
         (name.is_directory || !self.directories_only)
             && self.name.matches(name.text)
@@ -232,7 +211,9 @@ impl Rule {
 ///
 /// The whole result is `None` for an unclosed class or a final backslash, with which git matches nothing.
 fn segments(text: &[u8], brackets: Brackets) -> Option<Vec<Option<Wildcard>>> {
-    let units: Vec<char> = text.iter().map(|&byte| char::from(byte)).collect();
+    let as_chars = || text.iter().map(|&byte| char::from(byte)).collect();
+    // Only a class needs them.
+    let units: Vec<char> = if text.contains(&b'[') { as_chars() } else { Vec::new() };
     let mut segments = Vec::new();
     let (mut start, mut at) = (0, 0);
     let mut wildcard = Wildcard::new(Unit::Byte);
@@ -263,7 +244,10 @@ fn segments(text: &[u8], brackets: Brackets) -> Option<Vec<Option<Wildcard>>> {
                 Class::parse(&units[at + 1..], None).map(|(class, length)| (Token::Class(class), length + 1))?
             }
             [b'\\', ..] => (Token::Text(vec![*text.get(at + 1)?]), 2),
-            [byte, ..] => (Token::Text(vec![byte]), 1),
+            _ => {
+                let length = text[at..].iter().take_while(|byte| !b"/\\*?[".contains(byte)).count();
+                (Token::Text(text[at..at + length].to_vec()), length)
+            }
         };
         wildcard.push(token);
         at += length;
@@ -324,6 +308,12 @@ mod tests {
     #[test]
     fn the_last_rule_that_matches_decides() {
         assert_eq!(ignored("!a.log\n*.log\n!b.log", &["a.log", "b.log"]), ["a.log"]);
+    }
+
+    #[test]
+    fn the_last_of_hundreds_of_rules_decides_too() {
+        let rules = (0..200).map(|number| format!("{}n{}\n", ["", "!"][number / 70 % 2], number % 70));
+        assert_eq!(ignored(&rules.collect::<Vec<_>>().concat(), &["n0", "n59", "n60", "n69"]), ["n0", "n59"]);
     }
 
     #[test]
