@@ -49,7 +49,7 @@ impl Note {
 
     /// For the ending of a file that printed this. The one line which says that a binary file matches is no such start.
     pub(super) fn opens_with_lines(&self, printed: &[u8], subject: &Subject) -> bool {
-        let newlines = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();
+        let newlines = |text: &[u8]| bytecount::count(text, b'\n');
         let is_binary = matches!(self, Self::Searched(searched) if searched.is_binary);
         !(printed.is_empty() || (is_binary && newlines(printed) <= 1 + newlines(&subject.path)))
     }

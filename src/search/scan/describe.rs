@@ -48,7 +48,7 @@ impl Scan<'_> {
             found = next(Some(&range))?;
         }
 
-        let further_lines = if self.grep.multiline { memchr::memchr_iter(b'\n', text).count() } else { 0 };
+        let further_lines = if self.grep.multiline { bytecount::count(text, b'\n') } else { 0 };
         let [before, after] = self.context(shape, &hit.lines)?;
         Ok(Match {
             path: self.at.path.as_bytes(),

@@ -213,7 +213,7 @@ impl PausedScan {
     /// Lines are counted only up to a hit, or before their text is dropped.
     fn line_number(&mut self, start: usize) -> u64 {
         let (from, number) = self.counted;
-        let newlines = |range: Range<usize>| memchr::memchr_iter(b'\n', &self.window.text()[range]).count() as u64;
+        let newlines = |range: Range<usize>| bytecount::count(&self.window.text()[range], b'\n') as u64;
         self.counted =
             (start, if start >= from { number + newlines(from..start) } else { number - newlines(start..from) });
         self.counted.1
