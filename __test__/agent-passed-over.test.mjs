@@ -34,11 +34,23 @@ test('a link into an ignored directory is named', posix, async () => {
   assert.ok((await ask(root, 'grep', { pattern: 'hit' })).includes(named('p')))
 })
 
+test('of several links to directories, only one whose files are all ignored is named', posix, async () => {
+  const links = { a: symlink('own'), b: symlink('deep'), c: symlink('built') }
+  const root = tree({ ...hits('own/f deep/er/f built/f'), '.gitignore': 'built/*', ...links })
+  assert.equal(await ask(root, 'grep', { pattern: 'hit' }), `deep/er/f\nown/f\n\n${named('c')}`)
+})
+
 test('follow_links is not offered for a link that it could not follow', posix, async () => {
   const links = { out: symlink('../other'), broken: symlink('gone'), secret: symlink('.env') }
   const content = await ask(tree({ ...hits('a .env ../other/b'), ...links }), 'grep', { pattern: 'hit' })
   assert.match(content, /^a\b/)
   assert.doesNotMatch(content, /follow_links|other|secret|broken/)
+})
+
+test('a link that leads outside is named as such, and one to the root or to itself is not named', posix, async () => {
+  const links = { out: symlink('../other'), 'd/up': symlink('..'), loop: symlink('loop') }
+  const content = await ask(tree({ ...hits('a ../other/b'), ...links }), 'grep', { pattern: 'hit' })
+  assert.equal(content, 'a\n\n[Links that lead outside the root cannot be searched: out.]')
 })
 
 test('tracked files are searched, and another worktree is named', withGit, async () => {

@@ -29,6 +29,8 @@ pub struct Query {
     pub selection: Selection,
     /// Narrows the selection to some hits of some files.
     pub picks: Option<Picks>,
+    /// Narrows it to the first file of each directory.
+    pub first_files: bool,
     pub visibility: Visibility,
     pub operation: Operation,
     pub format: Format,
@@ -53,6 +55,8 @@ pub struct Paging {
     /// The limit otherwise.
     pub max_bytes: usize,
     pub max_passed_over: usize,
+    /// Links that are passed over are listed with where they lead.
+    pub link_targets: bool,
 }
 
 impl Default for Paging {
@@ -63,6 +67,7 @@ impl Default for Paging {
             streamed: false,
             max_bytes: limits::RESULT_BYTES,
             max_passed_over: limits::PASSED_OVER_LISTED,
+            link_targets: false,
         }
     }
 }
@@ -107,6 +112,7 @@ impl Query {
         Ok(Self {
             selection: Selection::new(request, sandbox)?,
             picks: request.picks.clone().map(Picks::new),
+            first_files: request.first_files,
             visibility: Visibility {
                 dotfiles: request.include_hidden,
                 git_directory: request.include_git,
@@ -131,6 +137,7 @@ impl Query {
                 streamed: request.streamed,
                 max_bytes: request.max_bytes.unwrap_or(usize::MAX).min(limits::RESULT_BYTES),
                 max_passed_over: request.max_passed_over.unwrap_or(limits::PASSED_OVER_LISTED),
+                link_targets: request.link_targets,
             },
         })
     }

@@ -89,6 +89,8 @@ pub struct Request {
     pub max_entry_length: Option<usize>,
     pub only_matching: bool,
     pub max_passed_over: Option<usize>,
+    pub link_targets: bool,
+    pub first_files: bool,
     pub picks: Option<HashMap<String, Pick>>,
     pub own_output: Option<(String, String)>,
 }

@@ -66,6 +66,18 @@ pub struct PassedOver {
     pub path: String,
     /// "link" or "worktree"
     pub reason: &'static str,
+    /// Where a link leads, if the call asks for that and it can be told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<LinkTarget>,
+}
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum LinkTarget {
+    /// A real path from the root. That of a directory ends in "/", or is empty.
+    Inside(String),
+    Outside,
+    Loop,
 }
 
 /// What the reader of a search carries from page to page.

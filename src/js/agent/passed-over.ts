@@ -1,15 +1,19 @@
 // Tells the model of the links and worktrees that a search did not enter, in one line for each kind.
 
-import { readlinkSync, realpathSync, statSync } from 'node:fs'
-import { posix, relative, resolve, sep } from 'node:path'
-import { pathError, spelledPath } from '../core/internal.js'
-import type { GlobResult, Outcome, SearchError, SearchOptions } from '../index.js'
+import { resolve, sep } from 'node:path'
+import { type Extras, type LinkTarget, spelledPath, withExtras } from '../core/internal.js'
+import type { GlobResult, Outcome, SearchOptions } from '../index.js'
 import { type Call, unlessRefused } from './call.js'
 import { literally } from './paths.js'
 
 /** How many the tools ask the engine to list. */
 export const MAX_PASSED_OVER = 500
 const NAMED = 5
+
+interface Entry {
+  path: string
+  target?: LinkTarget
+}
 
 /** `globs` are the glob tool's patterns. */
 export async function notePassedOver(
@@ -18,17 +22,11 @@ export async function notePassedOver(
   options: SearchOptions,
   globs?: string[],
 ): Promise<void> {
-  const pathsOf = (kind: string): string[] => passedOver.filter(({ reason }) => reason === kind).map(({ path }) => path)
-  const [links, worktrees] = [pathsOf('link'), pathsOf('worktree')]
-  const doubtful = await withoutPlainlyCovered(call, links, options, globs)
-  const errors = await errorsOf(call, doubtful)
-  const outside = doubtful.filter((_, index) => errors[index]?.code === 'OUTSIDE_ROOT')
-  const missed = await uncovered(
-    call,
-    doubtful.filter((_, index) => !errors[index]),
-    options,
-    globs,
-  )
+  const links: Entry[] = passedOver.filter(({ reason }) => reason === 'link')
+  const worktrees = passedOver.filter(({ reason }) => reason === 'worktree')
+  const outside = links.filter(({ target }) => target === 'outside')
+  const usable = links.filter(({ target }) => target !== 'outside' && target !== 'loop')
+  const missed = await uncovered(call, usable, options, globs)
   const mayBeMore = passedOver.length === MAX_PASSED_OVER && !options.followSymlinks
 
   if (missed.length > 0) {
@@ -42,81 +40,24 @@ export async function notePassedOver(
   }
 }
 
-function named(paths: string[], mayBeMore = false): string {
+function named(entries: Entry[], mayBeMore = false): string {
+  const paths = entries.map(({ path }) => path)
   return `${paths.slice(0, NAMED).join(', ')}${mayBeMore || paths.length > NAMED ? ' and more' : ''}`
 }
 
-/** Most links spell out a path that the search reached. Seeing that is far cheaper than resolving them. */
-async function withoutPlainlyCovered(
-  call: Call,
-  links: string[],
-  options: SearchOptions,
-  globs?: string[],
-): Promise<string[]> {
-  const { root } = call.workspace
-  // Below a link, ".." does not lead to the directory before it in the path.
-  if (options.followSymlinks || [options.path ?? []].flat().some((path) => resolve(root, path) !== root)) return links
-  const targets = links.map((link) => spelledTarget(root, link))
-  const distinct = [...new Set(targets)].filter((target) => target !== undefined)
-  const files = await reachedFiles(call, distinct, options)
-  const others = distinct.filter((target) => !files.includes(target)).map((target) => `${target}/`)
-  const directories = await reachedDirectories(call, others, options, globs)
-  const covered = new Set<string | undefined>([
-    ...(globs ? [] : files),
-    ...directories.map((path) => path.slice(0, -1)),
-  ])
-  return links.filter((_, index) => !covered.has(targets[index]))
-}
-
-/** The path in the root that a link's text names, unless it turns back on its way. Only the link itself is read. */
-function spelledTarget(root: string, link: string): string | undefined {
-  try {
-    const text = readlinkSync(`${root}/${link}`)
-    const target = posix.join(posix.dirname(link), text).replace(/\/$/, '')
-    return /^\/|[\\:]|[^./]\.*\/+\.\.(\/|$)/.test(text) || /^\.\.?(\/|$)/.test(target) ? undefined : target
-  } catch {
-    return undefined
-  }
-}
-
-/** Why each link cannot be followed, if it cannot. Most can, which one call shows. */
-async function errorsOf({ workspace, signal }: Call, links: string[]): Promise<(SearchError | undefined)[]> {
-  if (links.length === 0 || !(await pathError(workspace, links, signal))) return []
-  return Promise.all(links.map((link) => pathError(workspace, link, signal)))
-}
-
-/** Where a link leads, from the root, with a final slash for a directory. Nothing, if the link has gone since. */
-function targetOf(root: string, link: string): string | undefined {
-  try {
-    // The workspace has just resolved it, so these take microseconds: far less than handing them to a thread.
-    const real = realpathSync.native(resolve(root, link))
-    return relative(root, real).replaceAll(sep, '/') + (statSync(real).isDirectory() ? '/' : '')
-  } catch {
-    return undefined
-  }
-}
-
 /** The links that lead to something that the search did not reach under its own name. In doubt, it did not. */
-async function uncovered(call: Call, links: string[], options: SearchOptions, globs?: string[]): Promise<string[]> {
-  const targets = links.map((link) => targetOf(call.workspace.root, link))
+async function uncovered(call: Call, links: Entry[], options: SearchOptions, globs?: string[]): Promise<Entry[]> {
+  if (links.length === 0) return []
+  const targets = links.map(({ target }) => (typeof target === 'object' ? target.inside : undefined))
   const distinct = [...new Set(targets)].filter((target) => target !== undefined)
-  const [files, directories] = await Promise.all([
-    // To glob, a link's own name is the answer.
-    globs
-      ? []
-      : reachedFiles(
-          call,
-          distinct.filter((target) => !target.endsWith('/')),
-          options,
-        ),
-    reachedDirectories(
-      call,
-      distinct.filter((target) => target.endsWith('/')),
-      options,
-      globs,
-    ),
+  const isDirectory = (target: string): boolean => target === '' || target.endsWith('/')
+  // To glob, a link's own name is the answer.
+  const files = globs ? [] : distinct.filter((target) => !isDirectory(target))
+  const reached = await Promise.all([
+    reachedFiles(call, files, options),
+    reachedDirectories(call, distinct.filter(isDirectory), options, globs),
   ])
-  const covered = new Set<string | undefined>([...files, ...directories])
+  const covered = new Set<string | undefined>(reached.flat())
   return links.filter((_, index) => !covered.has(targets[index]))
 }
 
@@ -145,27 +86,38 @@ async function reachedDirectories(
   const isByName =
     globs.every((glob) => /^!?\*\*\/[^/]+$/.test(glob)) &&
     [options.include ?? []].flat().every((glob) => /^!?(\*\*\/)?\*[^/]*$/.test(glob))
-  if (!isByName || options.exclude || options.maxDepth) return []
+  if (directories.length === 0 || !isByName || options.exclude || options.maxDepth) return []
   const startOf = async (path: string): Promise<string> =>
     resolve(root, (await spelledPath(call.workspace, path, call.signal)) ?? path) + sep
   const starts = await Promise.all([options.path ?? '.'].flat().map(startOf))
-  const isReached = async (directory: string): Promise<boolean> => {
-    if (!starts.some((start) => (resolve(root, `./${directory}`) + sep).startsWith(start))) return false
-    if (directory === '/') return true
-    const anyFile = { ...options, include: undefined, type: undefined, limit: 0 }
-    return (await listed(call, `${unnamed(call, directory)}**`, anyFile))?.truncated === true
-  }
-  const reached = await Promise.all(directories.map(isReached))
-  return directories.filter((_, index) => reached[index])
+  const inScope = directories.filter((directory) =>
+    starts.some((start) => (resolve(root, `./${directory}`) + sep).startsWith(start)),
+  )
+  return withVisibleFiles(call, inScope, { ...options, include: undefined, type: undefined })
+}
+
+/** Most directories have a file of their own, which one call shows. Each of the others takes a call. */
+async function withVisibleFiles(call: Call, directories: string[], options: SearchOptions): Promise<string[]> {
+  const globs = directories.filter(Boolean).map((directory) => `${unnamed(call, directory)}*`)
+  const own = globs.length > 1 ? await listed(call, globs, options, { firstFiles: true }) : undefined
+  const parents = new Set(own?.paths.map((path) => path.slice(0, path.lastIndexOf('/') + 1)))
+  const hasFile = async (directory: string): Promise<boolean> =>
+    directory === '' ||
+    parents.has(directory) ||
+    (await listed(call, `${unnamed(call, directory)}**`, { ...options, limit: 0 }, { firstFiles: true }))?.truncated ===
+      true
+  const found = await Promise.all(directories.map(hasFile))
+  return directories.filter((_, index) => found[index])
 }
 
 function listed(
   { workspace }: Call,
   pattern: string | string[],
   options: SearchOptions,
+  extras: Extras = {},
 ): Promise<GlobResult | undefined> {
   const { path, include, exclude, type, includeIgnored, maxDepth, limit, signal } = options
   return workspace
-    .glob(pattern, { path, include, exclude, type, includeIgnored, maxDepth, limit, signal })
+    .glob(pattern, withExtras({ path, include, exclude, type, includeIgnored, maxDepth, limit, signal }, extras))
     .catch(unlessRefused)
 }

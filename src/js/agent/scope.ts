@@ -22,5 +22,8 @@ export async function readScope(call: Call, input: Values<typeof scopeParameters
   }
   const excluded = input.exclude?.map((glob) => glob.replace(/^!(?!\()/, '')) ?? []
   const exclude = await readGlobs(call, excluded, 'filter', scope)
-  return withExtras(exclude.length > 0 ? { ...scope, exclude } : scope, { maxPassedOver: MAX_PASSED_OVER })
+  return withExtras(exclude.length > 0 ? { ...scope, exclude } : scope, {
+    maxPassedOver: MAX_PASSED_OVER,
+    linkTargets: true,
+  })
 }

@@ -20,6 +20,10 @@ export interface Extras {
   onlyMatching?: boolean
   /** Raises the limit on `passedOver`. */
   maxPassedOver?: number
+  /** Each link in `passedOver` gets a `target`, unless that cannot be read. */
+  linkTargets?: boolean
+  /** Only the first file of each directory. */
+  firstFiles?: boolean
   /** Only these hits of these files, counted from 0. Some get more context, and `scopes` have more fields. */
   picks?: Record<string, { hits: number[]; withCode: number[]; outline: boolean }>
   /** Makes `grepCounts` add what a rich answer ranks files by. */
@@ -27,6 +31,9 @@ export interface Extras {
   /** The device and the inode of a file to pass over, because the results are written to it. */
   ownOutput?: [string, string]
 }
+
+/** A path inside is a real one, from the root. That of a directory ends in "/", or is empty. */
+export type LinkTarget = { inside: string } | 'outside' | 'loop'
 
 export type WithExtras<Options> = Options & { [EXTRAS]?: Extras }
 

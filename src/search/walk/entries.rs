@@ -66,6 +66,7 @@ impl<'a> DirWalk<'a> {
         let (listing, cached) = (&self.dir.listing, self.dir.in_cache(self.context));
         let screenings = cached.map(|(dir, session)| dir.screen(session, listing)).unwrap_or_default();
         let verdicts = self.verdicts();
+        let files_end = if self.context.query.first_files { self.end_of_first_file() } else { usize::MAX };
         for (index, kind) in listing.kinds().enumerate() {
             if index % ENTRIES_PER_CHECK == ENTRIES_PER_CHECK - 1 && self.context.control.is_over() {
                 return output.push(Task::Unfinished);
@@ -80,12 +81,22 @@ impl<'a> DirWalk<'a> {
             let verdict = verdicts.as_ref().map(|verdicts| verdicts.of(index));
             let entry = Entry { index, linked: None, verdict, screening: screenings.of(index) };
             match kind {
-                Kind::File if listing.has_ending(index, self.endings) => self.file(entry, opener, output),
+                Kind::File if index < files_end && listing.has_ending(index, self.endings) => {
+                    self.file(entry, opener, output);
+                }
                 Kind::Dir => self.directory(entry, opener, output),
                 Kind::Link => self.link(index, opener, output),
                 Kind::File | Kind::Special => {}
             }
         }
+    }
+
+    #[cold]
+    fn end_of_first_file(&self) -> usize {
+        let is_wanted = |(index, kind)| {
+            self.context.control.is_over() || (kind == Kind::File && self.wants_file(Entry::unjudged(index)))
+        };
+        self.dir.listing.kinds().enumerate().position(is_wanted).map_or(0, |index| index + 1)
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use super::entries::{DirWalk, Entry};
 use crate::error::Reason;
 use crate::platform::{self, Kind};
 use crate::sandbox::{Opener, Target, Unreachable};
-use crate::search::answer::PassedOver;
+use crate::search::answer::{LinkTarget, PassedOver};
 use crate::search::listed::display;
 use crate::search::output::Output;
 
@@ -43,13 +43,19 @@ impl DirWalk<'_> {
         if !self.context.lists_links.load(Relaxed) || !(self.would_want(entry, false) || self.would_want(entry, true)) {
             return;
         }
-        let is_wanted = match self.resolve(entry, opener) {
-            Ok(Target { kind, .. }) => kind != Kind::Special && self.would_want(entry, kind == Kind::Dir),
-            Err(Unreachable::Missing | Unreachable::Denied) => false,
-            Err(_) => self.may_want_unknown(entry),
+        let (is_wanted, target) = match self.resolve(entry, opener) {
+            Ok(Target { kind: Kind::Special, .. }) | Err(Unreachable::Missing | Unreachable::Denied) => return,
+            Ok(Target { real, kind }) => {
+                (self.would_want(entry, kind == Kind::Dir), Some(LinkTarget::Inside(display(&real, b""))))
+            }
+            Err(Unreachable::Outside) => (self.may_want_unknown(entry), Some(LinkTarget::Outside)),
+            Err(Unreachable::Loop) => (self.may_want_unknown(entry), Some(LinkTarget::Loop)),
+            Err(Unreachable::Unreadable) => (self.may_want_unknown(entry), None),
         };
         if is_wanted {
-            output.chunk().pass_over(PassedOver { path: display(&self.dir.path, self.name(entry)), reason: "link" });
+            let target = target.filter(|_| self.context.query.paging.link_targets);
+            let path = display(&self.dir.path, self.name(entry));
+            output.chunk().pass_over(PassedOver { path, reason: "link", target });
         }
     }
 

@@ -82,7 +82,11 @@ impl Visit<'_> {
         let dir = Arc::new(ListedDir { path: self.path, linked: self.linked, listing, cached });
         if let Some(index) = dir.listing.find(b".git") {
             if !self.is_named && repository::is_other_worktree(&dir.absolute(context), &self.inherited, context) {
-                return output.chunk().pass_over(PassedOver { path: shown(&dir.path), reason: "worktree" });
+                return output.chunk().pass_over(PassedOver {
+                    path: shown(&dir.path),
+                    reason: "worktree",
+                    target: None,
+                });
             }
             ignore_files::add_repository(self.inherited.to_mut(), &dir, index, context, opener, output);
         }
