@@ -94,7 +94,8 @@ export async function reportOverhead(report, title, pairs) {
   for (const [label, [adapter, beneath]] of Object.entries(pairs)) {
     rows[label] = await race(
       { adapter: async () => void (await adapter()), Workspace: async () => void (await beneath()) },
-      { rounds: 9 },
+      // A tenth of a call is within the noise of a few rounds.
+      { rounds: 9, budgetMs: isHurried ? 600 : 8000 },
     )
   }
   report.table(title, rows)

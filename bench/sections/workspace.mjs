@@ -26,6 +26,7 @@ async function grep(workspace, { name, root, isLinux }, report, quick) {
       rg: () => ripgrep(root, ...args),
       'rg sorted': isSelective && (() => ripgrep(root, '--sort=path', ...args)),
       floor: isSelective && floor('scan', root, 'qqzv_absent'),
+      'floor with fstat': isSelective && floor('scan-checked', root, 'qqzv_absent'),
     })
     rows[`\`${pattern}\`${options ? ' ignoring case' : ''}`] = times
     if (isSelective) selectiveRows.push(times)
@@ -47,6 +48,7 @@ async function grep(workspace, { name, root, isLinux }, report, quick) {
     '×',
     floorTarget(isLinux),
   )
+  report.result('The floor with an fstat per file, likewise', speedup(selectiveRows, 'floor', 'floor with fstat'), '×')
 }
 
 async function glob(workspace, { name, root, wide, narrow: [directory, names] }, report) {

@@ -3,6 +3,7 @@
 //!
 //!     floor scan DIRECTORY NEEDLE [LAST]   list, openat, read, memmem; only up to the file LAST in path order
 //!     floor scan-all DIRECTORY NEEDLE      the same with `.git`, which `Tools` reads
+//!     floor scan-checked DIRECTORY NEEDLE  `scan` with an fstat per file, without which a device could be read
 //!     floor stat DIRECTORY                 one fstatat per file, with the listings already in memory
 //!     floor list DIRECTORY                 list
 
@@ -70,12 +71,15 @@ fn main() {
     let mut start = Instant::now();
     match arguments[1].as_str() {
         "list" => walk(&root, unvisited, None, |_, _, _, _| {}),
-        "scan" | "scan-all" => {
+        mode @ ("scan" | "scan-all" | "scan-checked") => {
             let finder = memchr::memmem::Finder::new(&arguments[3]);
             let last = arguments.get(4).map(|last| Path::new(".").join(last));
             walk(&root, unvisited, last.as_deref(), |_, dir, files, buffer| {
                 for name in files {
                     let file = fs::openat(&dir, &name, OFlags::RDONLY, Mode::empty()).unwrap();
+                    if mode == "scan-checked" {
+                        fs::fstat(&file).unwrap();
+                    }
                     let mut count = buffer.len();
                     while count == buffer.len() {
                         count = rustix::io::read(&file, &mut *buffer).unwrap();
