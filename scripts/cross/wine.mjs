@@ -7,6 +7,8 @@ import { cleanEnv, run, scratchDirectory } from '../support.mjs'
 import { apt, cached, conda, zig } from './tools.mjs'
 
 const WINE = '/usr/bin/wine'
+/** It reserves the addresses that Windows programs need. Without it, a process now and then fails to start. */
+const PRELOADER = '/usr/lib/wine/wine64-preloader'
 
 /** Rust takes random numbers from bcryptprimitives.dll, which Windows 10 has and Wine 8 lacks. It needs no C library. */
 const PROCESS_PRNG = `
@@ -23,7 +25,7 @@ const wineEnv = (prefix) => ({
 })
 
 function windowsPrefix() {
-  apt(['wine', 'wine64'], [WINE])
+  apt(['wine', 'wine64', 'wine64-preloader'], [WINE, PRELOADER])
   return cached('wine', PROCESS_PRNG, (prefix) => {
     const options = { env: wineEnv(prefix), stdio: 'ignore' }
     run(WINE, ['wineboot', '--init'], options)
