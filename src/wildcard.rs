@@ -8,15 +8,18 @@ use smallvec::{SmallVec, smallvec};
 use crate::text::upper;
 
 pub type Offsets = SmallVec<[usize; 64]>;
+/// Ignore files are parsed on every call, so a usual rule, such as `*.log`, takes no allocation.
+pub type Tokens = SmallVec<[Token; 2]>;
+pub type Text = SmallVec<[u8; 16]>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Token {
-    Text(Vec<u8>),
+    Text(Text),
     /// `*`
     Star,
     /// `?`
     One,
-    Class(Class),
+    Class(Box<Class>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -40,22 +43,32 @@ pub enum Unit {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Wildcard {
-    pub tokens: Vec<Token>,
+    pub tokens: Tokens,
     unit: Unit,
+}
+
+impl Token {
+    pub fn text(bytes: &[u8]) -> Self {
+        Self::Text(Text::from_slice(bytes))
+    }
+
+    pub fn class(class: Class) -> Self {
+        Self::Class(Box::new(class))
+    }
 }
 
 impl Wildcard {
     pub fn new(unit: Unit) -> Self {
-        Self { tokens: Vec::new(), unit }
+        Self { tokens: Tokens::new(), unit }
     }
 
     pub fn any() -> Self {
-        Self { tokens: vec![Token::Star], unit: Unit::Byte }
+        Self { tokens: smallvec![Token::Star], unit: Unit::Byte }
     }
 
     pub fn push(&mut self, token: Token) {
         match (self.tokens.last_mut(), token) {
-            (Some(Token::Text(text)), Token::Text(more)) => text.extend(more),
+            (Some(Token::Text(text)), Token::Text(more)) => text.extend_from_slice(&more),
             (Some(Token::Star), Token::Star) => {}
             (_, token) => self.tokens.push(token),
         }
@@ -65,7 +78,7 @@ impl Wildcard {
     pub fn matches(&self, name: &[u8]) -> bool {
         match self.tokens.as_slice() {
             [Token::Star] => true,
-            [Token::Text(text)] => name == text,
+            [Token::Text(text)] => name == text.as_slice(),
             [Token::Star, Token::Text(end)] => name.last() == end.last() && name.ends_with(end),
             [Token::Text(start), Token::Star] => name.starts_with(start),
             [Token::Text(start), ..] if !name.starts_with(start) => false,
@@ -186,7 +199,7 @@ fn posix_class(text: &[char]) -> Option<(&'static [u8], usize)> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Class, Token, Unit, Wildcard};
+    use super::{Class, Token, Tokens, Unit, Wildcard};
 
     /// Those of `candidates` that are in the class. `text` is what follows its `[`.
     fn members(text: &str, candidates: &str) -> String {
@@ -196,14 +209,14 @@ mod tests {
 
     #[test]
     fn a_question_mark_takes_one_byte_or_one_character() {
-        let matches = |unit| Wildcard { tokens: vec![Token::One], unit }.matches("é".as_bytes());
+        let matches = |unit| Wildcard { tokens: Tokens::from_elem(Token::One, 1), unit }.matches("é".as_bytes());
         assert!(matches(Unit::Char));
         assert!(!matches(Unit::Byte));
     }
 
     #[test]
     fn many_stars_need_no_backtracking() {
-        let mut tokens: Vec<_> = (0..40).flat_map(|_| [Token::Star, Token::Text(b"a".to_vec())]).collect();
+        let mut tokens: Tokens = (0..40).flat_map(|_| [Token::Star, Token::text(b"a")]).collect();
         tokens.push(Token::Star);
         let wildcard = Wildcard { tokens, unit: Unit::Byte };
         assert!(wildcard.matches("ab".repeat(40).as_bytes()));

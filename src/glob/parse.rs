@@ -121,13 +121,13 @@ impl Parser {
         let (token, length) = match text[0] {
             '*' => (Token::Star, 1),
             '?' => (Token::One, 1),
-            '\\' if text.len() > 1 => (Token::Text(folded(&text[1..2])), 2),
+            '\\' if text.len() > 1 => (Token::text(&folded(&text[1..2])), 2),
             c => match (c == '[').then(|| class_at(&text[1..])).flatten() {
                 Some((class, length)) => {
                     let or_text = Some(folded(&text[..=length]));
-                    (Token::Class(Class { or_text, ignore_case, ..class }), length + 1)
+                    (Token::class(Class { or_text, ignore_case, ..class }), length + 1)
                 }
-                None => (Token::Text(folded(&[c])), 1),
+                None => (Token::text(&folded(&[c])), 1),
             },
         };
         self.at += length;

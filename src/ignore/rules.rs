@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::sieve::{self, Sieve, Signature};
 use crate::glob::expand_within;
-use crate::wildcard::{Class, Token, Unit, Wildcard};
+use crate::wildcard::{Class, Token, Tokens, Unit, Wildcard};
 
 /// The memory that a file's rules may take: to begin with, for each byte read, and in all.
 const INITIAL_BYTES: usize = 32 << 10;
@@ -21,7 +21,7 @@ const MAX_BYTES: usize = 64 << 20;
 const MAX_RULE_LENGTH: usize = 64 << 10;
 /// What an allocation costs beyond its contents, about.
 const ALLOCATION_BYTES: usize = 16;
-/// A rule without its wildcards' tokens.
+/// A rule without what it allocates.
 const RULE_BYTES: usize = size_of::<Rule>() + sieve::BYTES_PER_RULE;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -53,7 +53,7 @@ struct Rule {
     name: Wildcard,
     /// The directories between the ignore file and the name, with `None` for `**`. Absent if the rule
     /// applies at any depth.
-    parents: Option<Vec<Option<Wildcard>>>,
+    parents: Option<Box<[Option<Wildcard>]>>,
     negated: bool,
     directories_only: bool,
 }
@@ -180,19 +180,19 @@ impl Rule {
                 Wildcard::any()
             }
         };
-        segments.shrink_to_fit();
-        Some(Self { name, parents: anchored.then_some(segments), negated, directories_only })
+        Some(Self { name, parents: anchored.then(|| segments.into_boxed_slice()), negated, directories_only })
     }
 
     fn bytes(&self) -> usize {
         let of_token = |token: &Token| match token {
-            Token::Text(text) => text.capacity() + ALLOCATION_BYTES,
-            Token::Class(class) => class.ranges.capacity() * size_of::<(char, char)>() + ALLOCATION_BYTES,
+            Token::Text(text) => heap_bytes(text),
+            Token::Class(class) => {
+                size_of::<Class>() + class.ranges.capacity() * size_of::<(char, char)>() + 2 * ALLOCATION_BYTES
+            }
             Token::Star | Token::One => 0,
         };
-        let of_wildcard = |Wildcard { tokens, .. }: &Wildcard| {
-            tokens.capacity() * size_of::<Token>() + ALLOCATION_BYTES + tokens.iter().map(of_token).sum::<usize>()
-        };
+        let of_wildcard =
+            |Wildcard { tokens, .. }: &Wildcard| heap_bytes(tokens) + tokens.iter().map(of_token).sum::<usize>();
         let parents = self.parents.as_deref().unwrap_or_default();
         RULE_BYTES + size_of_val(parents) + parents.iter().flatten().chain([&self.name]).map(of_wildcard).sum::<usize>()
     }
@@ -207,14 +207,18 @@ impl Rule {
     }
 }
 
+fn heap_bytes<Inline: smallvec::Array>(items: &SmallVec<Inline>) -> usize {
+    if items.spilled() { items.capacity() * size_of::<Inline::Item>() + ALLOCATION_BYTES } else { 0 }
+}
+
 /// Splits a rule at its slashes, with `None` for each `**`.
 ///
 /// The whole result is `None` for an unclosed class or a final backslash, with which git matches nothing.
-fn segments(text: &[u8], brackets: Brackets) -> Option<Vec<Option<Wildcard>>> {
+fn segments(text: &[u8], brackets: Brackets) -> Option<SmallVec<[Option<Wildcard>; 2]>> {
     let as_chars = || text.iter().map(|&byte| char::from(byte)).collect();
     // Only a class needs them.
     let units: Vec<char> = if text.contains(&b'[') { as_chars() } else { Vec::new() };
-    let mut segments = Vec::new();
+    let mut segments = SmallVec::new();
     let (mut start, mut at) = (0, 0);
     let mut wildcard = Wildcard::new(Unit::Byte);
     loop {
@@ -223,9 +227,11 @@ fn segments(text: &[u8], brackets: Brackets) -> Option<Vec<Option<Wildcard>>> {
                 let is_globstar = at - start > 1 && text[start..at].iter().all(|&byte| byte == b'*');
                 let mut finished = std::mem::replace(&mut wildcard, Wildcard::new(Unit::Byte));
                 // Moved, because shrinking in place leaves holes that the allocator cannot use again.
-                let mut tokens = Vec::with_capacity(finished.tokens.len());
-                tokens.append(&mut finished.tokens);
-                finished.tokens = tokens;
+                if finished.tokens.spilled() {
+                    let mut tokens = Tokens::with_capacity(finished.tokens.len());
+                    tokens.append(&mut finished.tokens);
+                    finished.tokens = tokens;
+                }
                 segments.push((!is_globstar).then_some(finished));
                 let Some(slash) = text[at..].find_byte(b'/') else { return Some(segments) };
                 at += slash + 1;
@@ -236,17 +242,17 @@ fn segments(text: &[u8], brackets: Brackets) -> Option<Vec<Option<Wildcard>>> {
             [b'?', ..] => (Token::One, 1),
             [b'[', ..] if brackets == Brackets::ClassOrText => match Class::parse(&units[at + 1..], Some('/')) {
                 Some((class, length)) => {
-                    (Token::Class(Class { or_text: Some(text[at..=at + length].to_vec()), ..class }), length + 1)
+                    (Token::class(Class { or_text: Some(text[at..=at + length].to_vec()), ..class }), length + 1)
                 }
-                None => (Token::Text(vec![b'[']), 1),
+                None => (Token::text(b"["), 1),
             },
             [b'[', ..] => {
-                Class::parse(&units[at + 1..], None).map(|(class, length)| (Token::Class(class), length + 1))?
+                Class::parse(&units[at + 1..], None).map(|(class, length)| (Token::class(class), length + 1))?
             }
-            [b'\\', ..] => (Token::Text(vec![*text.get(at + 1)?]), 2),
+            [b'\\', ..] => (Token::text(&[*text.get(at + 1)?]), 2),
             _ => {
                 let length = text[at..].iter().take_while(|byte| !b"/\\*?[".contains(byte)).count();
-                (Token::Text(text[at..at + length].to_vec()), length)
+                (Token::text(&text[at..at + length]), length)
             }
         };
         wildcard.push(token);
