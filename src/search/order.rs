@@ -34,6 +34,10 @@ impl Order {
         self.first == END
     }
 
+    pub fn waiting(&self) -> usize {
+        self.waiting
+    }
+
     /// Whether another worker would find something to do.
     pub fn has_spare_work(&self) -> bool {
         self.waiting > 0 && self.bytes_ahead <= MAX_BYTES_AHEAD

@@ -20,10 +20,13 @@ use crate::control::Control;
 use crate::error::{Error, Result, catching};
 use crate::platform::ThreadUsage;
 use crate::pool;
+use crate::query::Operation;
 use crate::sandbox::Opener;
 
 /// A search that ends sooner than this is done before another thread could wake.
 const SOLO: Duration = Duration::from_micros(100);
+/// So is the listing of this many directories.
+const SOLO_LISTINGS: usize = 3;
 /// How long a pool thread stays with one search while others wait.
 const TURN: Duration = Duration::from_millis(2);
 /// How often a synchronous caller that waits for its helpers looks at the deadline.
@@ -140,7 +143,7 @@ impl Search {
         }
         if state.reader.is_some() && !std::mem::replace(&mut state.is_supervised, true) {
             let search = Arc::downgrade(self);
-            pool::supervise(move || search.upgrade().is_some_and(|search| search.finish_if_over()));
+            pool::supervise(move || search.upgrade().is_some_and(|search| search.look_after()));
         }
     }
 
@@ -152,14 +155,18 @@ impl Search {
         self.control.stop();
     }
 
-    /// Returns whether the reader is still waiting.
-    fn finish_if_over(&self) -> bool {
+    /// Ends the search if its time is up, or sends help if work waits behind a long task. Returns whether the reader is
+    /// still waiting.
+    fn look_after(self: &Arc<Self>) -> bool {
         let mut state = self.state.lock();
         if state.reader.is_some() && self.control.is_over() {
             // Closing a file can block too, so that is left to the pool.
             let files = (state.context.take(), std::mem::replace(&mut state.order, Order::new(Task::Unfinished)));
             state.finish();
             pool::spawn(Duration::ZERO, move || drop(files));
+        } else if state.reader.is_some() && state.is_short_of_workers() {
+            state.workers += 1;
+            self.ask_for_turn(state.served, state.most_workers);
         }
         state.is_supervised = state.reader.is_some();
         state.is_supervised
@@ -198,7 +205,7 @@ impl Search {
             let is_past_offset = state.page.to_skip() == 0;
             let Some((ticket, task)) = state.order.take(is_past_offset) else { break };
             state.running += 1;
-            let (recruit, served, most_workers) = (self.share_work(state), state.served, state.most_workers);
+            let (recruit, served, most_workers) = (self.share_work(state, &context), state.served, state.most_workers);
             let (result, turn_time) = MutexGuard::unlocked(state, || {
                 if recruit {
                     self.ask_for_turn(served, most_workers);
@@ -238,12 +245,16 @@ impl Search {
     }
 
     /// Wakes the caller if there is work to spare, and returns whether to ask the pool for another thread.
-    fn share_work(&self, state: &mut State) -> bool {
+    fn share_work(&self, state: &mut State, context: &Context) -> bool {
         if !state.order.has_spare_work() {
             return false;
         }
         self.changed.notify_one();
-        let recruit = state.workers < state.most_workers && self.started.elapsed() > SOLO;
+        let is_nearly_done =
+            matches!(context.query.operation, Operation::List) && state.order.waiting() <= SOLO_LISTINGS;
+        // If they are slow after all, the supervisor sends help.
+        let alone_for = if is_nearly_done && state.is_supervised { TURN } else { SOLO };
+        let recruit = state.workers < state.most_workers && self.started.elapsed() > alone_for;
         state.workers += usize::from(recruit);
         recruit
     }
@@ -260,6 +271,10 @@ impl State {
             Ok(Prepared::Ended) => self.finish(),
             Err(error) => self.finish_with(Err(error)),
         }
+    }
+
+    fn is_short_of_workers(&self) -> bool {
+        self.running > 0 && self.workers < self.most_workers && self.order.has_spare_work()
     }
 
     /// Moves finished chunks to the page, and returns whether the search has all that it wants.

@@ -71,6 +71,24 @@ fn stuck_threads_do_not_starve_a_later_call() {
 }
 
 #[test]
+fn work_that_waits_behind_a_long_task_gets_another_thread() {
+    let tree = TestTree::of_hits("file");
+    let context = context(&tree, json!({ "patterns": ["hit"] }));
+    let search = Search::new(Arc::clone(&context.control));
+    let mut state = search.state.lock();
+    state.begin(Ok(Prepared::Search(Box::new(context))));
+    // The first worker is in a task that never ends.
+    (state.running, state.most_workers) = (1, 2);
+    drop(state);
+    search.next_page(Box::new(drop));
+    let began = Instant::now();
+    while !search.state.lock().order.is_empty() {
+        assert!(began.elapsed() < Duration::from_secs(30));
+        std::thread::yield_now();
+    }
+}
+
+#[test]
 fn a_stream_parks_a_little_ahead_of_its_reader() {
     let tree = TestTree::new(&[("f", &"hit\n".repeat(500_000))]);
     let search = start(context(&tree, json!({ "patterns": ["hit"], "streamed": true })), Task::Start);
