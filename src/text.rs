@@ -37,6 +37,11 @@ pub fn fold(name: &[u8], ignore_case: bool) -> Cow<'_, [u8]> {
     }
 }
 
+/// Whether `fold` gives `name` for no other name, in exact case. Three characters, such as the Kelvin sign, compose to ASCII.
+pub fn has_one_spelling(name: &[u8]) -> bool {
+    name.iter().all(|byte| byte.is_ascii() && !b"K;`".contains(byte))
+}
+
 #[cold]
 fn fold_unicode(name: &[u8], ignore_case: bool) -> Vec<u8> {
     let name = String::from_utf8_lossy(name);

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::extglob::Extglob;
 use super::{Endings, Glob, Segment};
-use crate::text::fold;
+use crate::text::{fold, has_one_spelling};
 use crate::wildcard::{Token, Wildcard};
 
 /// Where a glob starts. The value is the index of its node.
@@ -173,6 +173,15 @@ impl GlobSet {
     /// Whether the wildcard-free start of some glob passes through `name`.
     pub fn names(&self, state: &State, name: &[u8]) -> bool {
         self.any_child(state, name, |_, node| node.is_literal_path)
+    }
+
+    /// The one name that can match in this directory, or lead to a match, as `src` is for `src/**/*.ts`.
+    pub fn only_name(&self, state: &State) -> Option<&[u8]> {
+        let [index] = state.nodes[..] else { return None };
+        let TrieNode { names, wildcards, extglobs, is_literal_path, .. } = &self.nodes[index];
+        let is_alone = names.len() == 1 && wildcards.is_empty() && extglobs.is_empty() && !state.all;
+        let name = names.keys().next().filter(|_| is_alone && *is_literal_path)?;
+        (!self.ignore_case && has_one_spelling(name)).then_some(name)
     }
 
     /// The state inside the directory `name`, and how that directory itself matches.

@@ -46,8 +46,9 @@ impl Dir {
         found.cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 
-    /// One look for the name in another letter case spares most file systems the listing.
-    fn takes_only_exact(&self, name: &[u8]) -> bool {
+    /// Whether a lookup of `name` can only find an entry that is listed with the same bytes. One look for the name in
+    /// another letter case tells on most file systems.
+    pub fn takes_only_exact(&self, name: &[u8]) -> bool {
         let Ok(text) = str::from_utf8(name) else { return true };
         match [text.to_uppercase(), text.to_lowercase()].iter().find(|other| *other != text) {
             _ if ignores_composition(name) => false,

@@ -82,6 +82,11 @@ impl Dir {
     }
 
     #[allow(clippy::unused_self, reason = "mirrors the Unix method")]
+    pub fn takes_only_exact(&self, _: &[u8]) -> bool {
+        false
+    }
+
+    #[allow(clippy::unused_self, reason = "mirrors the Unix method")]
     pub fn stamp(&self) -> Option<Stat> {
         None
     }

@@ -102,6 +102,11 @@ impl Selection {
         self.next_waypoint(position, name).is_some() || self.sets[WANTED].names(&position.states[WANTED], name)
     }
 
+    /// The name of the only entry here that the call can want.
+    pub fn only_name(&self, position: &Position) -> Option<&[u8]> {
+        self.sets[WANTED].only_name(&position.states[WANTED]).filter(|_| self.route_names(position).next().is_none())
+    }
+
     #[inline]
     pub fn is_path(&self, position: &Position, name: &[u8]) -> bool {
         self.next_waypoint(position, name).is_some_and(|(_, waypoint)| waypoint.is_end)

@@ -54,6 +54,23 @@ impl Listing {
         finished.map(|()| listing.sorted())
     }
 
+    /// The entries with these names, found by looking each up. `None` if `read` might give others.
+    pub fn look_up<'a>(dir: &Dir, names: impl Iterator<Item = &'a [u8]>) -> Option<Self> {
+        let mut listing = Self::default();
+        for name in names {
+            // Some file systems take other Unicode forms of a name, and a slash would lead through a link.
+            if !name.is_ascii() || name.contains(&b'/') || !dir.takes_only_exact(name) {
+                return None;
+            }
+            match dir.stat(name).map_err(Halt::from) {
+                Ok(stat) => listing.push(name, stat.kind),
+                Err(Halt::Vanished) => {}
+                Err(_) => return None,
+            }
+        }
+        Some(listing.sorted())
+    }
+
     /// A listing of just these entries.
     pub fn of<'a>(entries: impl IntoIterator<Item = (&'a [u8], Kind)>) -> Self {
         let mut listing = Self::default();

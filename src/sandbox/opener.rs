@@ -49,6 +49,17 @@ impl<'a> Opener<'a> {
         Listing::read(self.reopen(directory, Access::List)?, endings, control)
     }
 
+    /// A listing that holds those of `names` that are there, and may hold any others.
+    pub fn list_at_least<'n>(
+        &mut self,
+        directory: &[u8],
+        names: impl Iterator<Item = &'n [u8]>,
+        control: &Control,
+    ) -> Result<Listing, Halt> {
+        let dir = self.reopen(directory, Access::List)?;
+        Listing::look_up(dir, names).map_or_else(|| Listing::read(dir, Endings::ANY, control), Ok)
+    }
+
     /// The stamp is from before the listing, and absent on a file system whose stamps prove nothing.
     pub fn list_with_stamp(&mut self, directory: &[u8], control: &Control) -> Result<(Listing, Option<Stat>), Halt> {
         let dir = self.reopen(directory, Access::List)?;

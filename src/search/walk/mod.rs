@@ -121,10 +121,16 @@ impl Visit<'_> {
             let cached = from_cache.and_then(|listed| listed.ok()?.1);
             return Ok((Arc::new(self.look_up(context, opener)?), cached));
         }
-        from_cache.unwrap_or_else(|| {
-            let endings = context.setup.ignore.names().map(Endings::of).fold(endings, Endings::bitor);
-            Ok((Arc::new(opener.list(self.real(), endings, &context.control)?), None))
-        })
+        from_cache.unwrap_or_else(|| Ok((Arc::new(self.list_uncached(context, endings, opener)?), None)))
+    }
+
+    fn list_uncached(&self, context: &Context, endings: Endings, opener: &mut Opener) -> Result<Listing, Halt> {
+        let ignore_files = context.setup.ignore.names();
+        // A lookup would also find what a listing leaves out, such as `.zfs`.
+        if let Some(name) = context.query.selection.only_name(&self.position).filter(|name| !name.starts_with(b".")) {
+            return opener.list_at_least(self.real(), [name].into_iter().chain(ignore_files), &context.control);
+        }
+        opener.list(self.real(), ignore_files.map(Endings::of).fold(endings, Endings::bitor), &context.control)
     }
 
     /// On the way to a `path`, only the next names and the ignore files matter. Looking them up is cheaper than

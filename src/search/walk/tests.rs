@@ -55,6 +55,29 @@ fn naming_does_not_get_round_deny() {
 }
 
 #[test]
+fn the_literal_start_of_a_glob_obeys_the_ignore_files_on_its_way() {
+    let tree = TestTree::of_hits("a/b/c.log a/b/d.tmp a/b/e.txt a/other");
+    tree.write(".gitignore", "*.log").write("a/.ignore", "*.tmp");
+    assert_eq!(glob(&tree, json!({ "patterns": ["a/b/*"] })), "a/b/e.txt");
+    tree.write("a/.git/HEAD", "");
+    assert_eq!(glob(&tree, json!({ "patterns": ["a/b/*"] })), "a/b/c.log a/b/e.txt");
+}
+
+#[test]
+fn the_literal_start_of_a_glob_hides_no_other_entry_that_matches() {
+    let tree = TestTree::of_hits("a/x b/x");
+    for patterns in [["a/*", "b/*"], ["a/*", "*/x"], ["a/*", "**/x"], ["a/*", "**"], ["a/*", "+(b)/x"]] {
+        assert_eq!(glob(&tree, json!({ "patterns": patterns })), "a/x b/x");
+    }
+    assert_eq!(glob(&tree, json!({ "patterns": ["A/*"] })), "");
+    assert_eq!(glob(&TestTree::of_hits("A/x"), json!({ "patterns": ["a/*"], "ignoreCase": true })), "A/x");
+    for (name, glob_name) in [("\u{212A}", "K"), ("e\u{301}", "é")] {
+        let tree = TestTree::of_hits(&format!("{name}/x"));
+        assert_eq!(glob(&tree, json!({ "patterns": [format!("{glob_name}/*")] })), format!("{name}/x"));
+    }
+}
+
+#[test]
 fn overlapping_paths_give_each_file_once() {
     let tree = TestTree::of_hits("a/b/c a/d e");
     assert_eq!(glob(&tree, json!({ "path": ["a/b", "a", "a/d"] })), "a/b/c a/d");
