@@ -10,7 +10,8 @@ const COUNT_SHIFT: u32 = 40;
 const STARTS_LINE: u64 = 1 << 44;
 const NUMBER_SHIFT: u32 = 48;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Step {
     /// The first byte is the highest, and those past the line's end are 0.
     pub bytes: u64,

@@ -27,7 +27,7 @@ pub fn run(file: &Selected, context: &Context, opener: &mut Opener, output: &mut
 pub fn build_filter(file: File, size: u64, control: &Control, give_way: impl Fn()) -> Option<Filter> {
     let reading = Reading { verbatim: false, encoding: UTF_8, clean_all: false, whole: false };
     let mut window = Window::open(Some(file).filter(platform::keeps_stamps)?, size, reading).ok()?;
-    let mut builder = FilterBuilder::new();
+    let mut builder = FilterBuilder::new().ok()?;
     if window.is_binary {
         return Some(builder.finish(Content::Binary));
     }

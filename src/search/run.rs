@@ -16,6 +16,7 @@ use super::output::Output;
 use super::page::Page;
 use super::sort::Ranked;
 use super::task::Task;
+use crate::cache::FilterBuilder;
 use crate::control::Control;
 use crate::error::{Error, Result, catching};
 use crate::platform::ThreadUsage;
@@ -179,6 +180,11 @@ impl Search {
 
     /// One turn of a pool thread.
     fn take_turn(self: Arc<Self>) {
+        self.work_for_a_turn();
+        FilterBuilder::free_spare();
+    }
+
+    fn work_for_a_turn(self: Arc<Self>) {
         let mut state = self.state.lock();
         if self.work(&mut state, true) {
             return self.ask_for_turn(state.served, state.most_workers);
