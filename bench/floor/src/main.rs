@@ -22,7 +22,8 @@ fn parallel<T: Send>(jobs: Vec<T>, work: impl Fn(T, &mut Vec<T>, &mut [u8]) + Sy
     let unfinished = AtomicUsize::new(jobs.len());
     let jobs = Mutex::new(jobs);
     let worker = || {
-        let (mut more, mut buffer) = (Vec::new(), vec![0; 128 * 1024]);
+        // As large as globgrep's, since a buffer of 128 KiB is slower on some processors.
+        let (mut more, mut buffer) = (Vec::new(), vec![0; 124 * 1024]);
         while unfinished.load(SeqCst) > 0 {
             let Some(job) = jobs.lock().unwrap().pop() else {
                 std::thread::yield_now();

@@ -116,8 +116,12 @@ impl Scan<'_> {
 
 /// Reads once if the file is small. Returns what it got, and whether that is all.
 fn read_small<'a>(handle: &mut File, size: u64, buffer: &'a mut Vec<u8>) -> io::Result<(&'a [u8], bool)> {
+    const ALIGNMENT: usize = 64;
     let Some(size) = usize::try_from(size).ok().filter(|&size| size < SMALL_BYTES) else { return Ok((&[], false)) };
-    buffer.resize(buffer.len().max(size + 1), 0);
+    buffer.resize(buffer.len().max(size + ALIGNMENT), 0);
+    // A large allocation starts just past the start of a page, where some processors copy more slowly.
+    let start = buffer.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+    let buffer = &mut buffer[start..];
     let count = match handle.read(&mut buffer[..=size]) {
         Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok((&[], false)),
         result => result?,
