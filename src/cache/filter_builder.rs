@@ -7,7 +7,7 @@ use std::io;
 use memmap2::MmapMut;
 
 use super::filter::{Content, Filter, HASH_BITS};
-use super::marks::{mark, marked_places};
+use super::marks::{Marks, mark, marked_places};
 use super::steps::{RecentSteps, Step};
 use crate::platform::vectorized;
 
@@ -83,7 +83,7 @@ impl FilterBuilder {
 impl Table {
     fn new() -> io::Result<Self> {
         let steps = MmapMut::map_anon(MAX_WAITING_STEPS * size_of::<Step>())?;
-        Ok(Self { steps, waiting: 0, is_large: false, marks: MmapMut::map_anon(1 << HASH_BITS)? })
+        Ok(Self { steps, waiting: 0, is_large: false, marks: MmapMut::map_anon(size_of::<Marks>())? })
     }
 
     #[inline(never)]
@@ -100,9 +100,9 @@ impl Table {
     #[inline(never)]
     fn mark_waiting(&mut self, bits: u32) -> &mut [u8] {
         let steps = &bytemuck::cast_slice(&self.steps)[..std::mem::take(&mut self.waiting)];
-        let marks = &mut self.marks[..1 << bits];
-        vectorized!(mark(marks, steps));
-        marks
+        let marks = &mut self.marks.as_chunks_mut().0[0];
+        vectorized!(mark(marks, bits, steps));
+        &mut marks[..1 << bits]
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Steps are hashed in batches, with each field in an array of its own, so that the compiler can use vectors.
 
-use super::filter::{self, FOLDED, Gram, WRITTEN};
+use super::filter::{self, FOLDED, Gram, HASH_BITS, WRITTEN};
 use super::steps::{STEP, Step};
 
 const BATCH: usize = 64;
@@ -16,9 +16,12 @@ struct Batch {
     ends: [u64; BATCH],
 }
 
-/// The table's length is a power of two.
+/// Its fixed length spares each mark a check of the bounds.
+pub type Marks = [u8; 1 << HASH_BITS];
+
+/// Marks by the top `bits` of each hash.
 #[inline(always)]
-pub fn mark(table: &mut [u8], steps: &[Step]) {
+pub fn mark(table: &mut Marks, bits: u32, steps: &[Step]) {
     let [mut folded, mut written, mut with_runs] =
         [Batch { before: [0; BATCH], bytes: [0; BATCH], ends: [0; BATCH] }; 3];
     let (mut places, mut length) = ([[0; BATCH]; STEP], 0);
@@ -29,19 +32,19 @@ pub fn mark(table: &mut [u8], steps: &[Step]) {
             folded.set(at, before | capitals[0] >> 2, bytes | capitals[1] >> 2, step.run_ends(FOLDED));
             written.set(at, before, bytes, filter::written_ends([before, bytes], capitals) & step.run_ends(WRITTEN));
         }
-        folded.mark(table, &mut places, Gram::of_folded);
+        folded.mark(table, bits, &mut places, Gram::of_folded);
         // Many steps have no run that is kept as written, so those that do are gathered first.
         for at in 0..steps.len() {
             with_runs.set(length, written.before[at], written.bytes[at], written.ends[at]);
             length += usize::from(written.ends[at] != 0);
             if length == BATCH {
-                with_runs.mark(table, &mut places, Gram::of_written);
+                with_runs.mark(table, bits, &mut places, Gram::of_written);
                 length = 0;
             }
         }
     }
     if length > 0 {
-        with_runs.mark(table, &mut places, Gram::of_written);
+        with_runs.mark(table, bits, &mut places, Gram::of_written);
     }
 }
 
@@ -52,10 +55,7 @@ impl Batch {
     }
 
     #[inline(always)]
-    fn mark(&self, table: &mut [u8], places: &mut [[u32; BATCH]; STEP], gram: impl Fn(u64) -> Gram) {
-        // As a mask, it spares each mark a check of the bounds.
-        let Some(last) = table.len().checked_sub(1) else { return };
-        let bits = table.len().ilog2();
+    fn mark(&self, table: &mut Marks, bits: u32, places: &mut [[u32; BATCH]; STEP], gram: impl Fn(u64) -> Gram) {
         for at in 0..BATCH {
             for (index, places) in places.iter_mut().enumerate() {
                 let is_wanted = (self.ends[at] << (8 * index)).cast_signed() < 0;
@@ -65,7 +65,7 @@ impl Batch {
             }
         }
         for &place in places.as_flattened() {
-            table[place as usize & last] = 1;
+            table[place as usize % size_of::<Marks>()] = 1;
         }
     }
 }

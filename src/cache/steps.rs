@@ -26,8 +26,17 @@ impl Step {
 
     /// A mask of the bytes at which a run of this length can end.
     pub fn run_ends(self, length: u8) -> u64 {
-        let (count, starts_line) = (self.rest >> COUNT_SHIFT & 0xF, u64::from(self.rest & STARTS_LINE != 0));
-        u64::MAX << (8 * (8 - count)) & u64::MAX >> (8 * starts_line * u64::from(length - 1))
+        let starts_line = u64::from(self.rest & STARTS_LINE != 0);
+        u64::MAX << (8 * (8 - self.count())) & u64::MAX >> (8 * starts_line * u64::from(length - 1))
+    }
+
+    fn count(self) -> u64 {
+        self.rest >> COUNT_SHIFT & 0xF
+    }
+
+    /// Where it goes among the recent ones.
+    fn place(self) -> usize {
+        ((self.bytes ^ self.rest.rotate_left(29)).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 48) as usize
     }
 }
 
@@ -51,45 +60,80 @@ impl RecentSteps {
     }
 
     /// Gives `take` the steps that are not recent, in batches. No branch depends on the text, since none could be predicted.
+    ///
+    /// Each stage has a loop of its own. In one loop, a read would wait until the processor knows where the write before it goes.
     #[inline(always)]
     pub fn find_new(&mut self, lines: &[u8], mut take: impl FnMut(&[Step])) {
         let number = u64::from(self.text_number) << NUMBER_SHIFT;
-        let (mut batch, mut length) = ([Step::default(); BATCH_STEPS], 0);
-        let (mut at, mut before) = (0, STARTS_LINE);
-        while at < lines.len() {
-            let eight = eight_from(lines, at);
-            let newline = first_newline(eight);
-            let count = u64::from(newline.trailing_zeros() / 8);
-            let bytes = (eight & (newline >> 7).wrapping_sub(1)).swap_bytes();
-            batch[length] = Step { bytes, rest: before | count << COUNT_SHIFT | number };
-            length += usize::from(self.is_new(batch[length])) & usize::from(count > 0);
-            if length == BATCH_STEPS {
-                take(&batch);
-                length = 0;
+        // A step cannot be cut before the last one's end is known, so the processor is given two halves to work on.
+        let middle = memchr::memrchr(b'\n', &lines[..lines.len() / 2]).unwrap_or(0);
+        let [mut first, mut second] =
+            [&lines[..middle], &lines[middle..]].map(|lines| Cutter { lines, at: 0, before: STARTS_LINE, number });
+        let [mut batch, mut new_steps] = [[Step::default(); BATCH_STEPS]; 2];
+        while first.at < first.lines.len() || second.at < second.lines.len() {
+            for pair in batch.as_chunks_mut().0 {
+                *pair = [first.next_step(), second.next_step()];
             }
-            // Past the newline, or else past all eight.
-            at += (newline | 1 << 63).trailing_zeros() as usize / 8 + 1;
-            before = std::hint::select_unpredictable(newline == 0, filter::last(WRITTEN - 1, bytes), STARTS_LINE);
+            let mut are_new = self.note_all(&batch);
+            let new_steps = &mut new_steps[..are_new.count_ones() as usize];
+            for step in &mut *new_steps {
+                *step = batch[are_new.trailing_zeros() as usize % BATCH_STEPS];
+                are_new &= are_new - 1;
+            }
+            take(new_steps);
         }
-        take(&batch[..length]);
     }
 
-    /// It is then a recent one.
-    #[inline]
-    fn is_new(&mut self, step: Step) -> bool {
-        let hash = (step.bytes ^ step.rest.rotate_left(29)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        std::mem::replace(&mut self.by_hash[(hash >> 48) as usize % RECENT_STEPS], step) != step
+    /// Makes them recent. Returns a bit for each that was not, unless it is empty.
+    #[inline(always)]
+    fn note_all(&mut self, batch: &[Step; BATCH_STEPS]) -> u64 {
+        let mut places = [0; BATCH_STEPS];
+        for (place, step) in places.iter_mut().zip(batch) {
+            *place = step.place();
+        }
+        let mut are_new = 0;
+        for (index, (&step, place)) in batch.iter().zip(places).enumerate() {
+            let earlier = std::mem::replace(&mut self.by_hash[place % RECENT_STEPS], step);
+            let differs = (earlier.bytes ^ step.bytes) | (earlier.rest ^ step.rest) != 0;
+            are_new |= u64::from(differs & (step.count() > 0)) << index;
+        }
+        are_new
+    }
+}
+
+struct Cutter<'a> {
+    lines: &'a [u8],
+    at: usize,
+    before: u64,
+    number: u64,
+}
+
+impl Cutter<'_> {
+    /// Past the end of the lines, steps are empty.
+    #[inline(always)]
+    fn next_step(&mut self) -> Step {
+        let eight = eight_from(self.lines, self.at);
+        let newline = first_newline(eight);
+        let count = u64::from(newline.trailing_zeros() / 8);
+        let bytes = (eight & (newline >> 7).wrapping_sub(1)).swap_bytes();
+        let step = Step { bytes, rest: self.before | count << COUNT_SHIFT | self.number };
+        // Past the newline, or else past all eight.
+        self.at += (newline | 1 << 63).trailing_zeros() as usize / 8 + 1;
+        self.before = std::hint::select_unpredictable(newline == 0, filter::last(WRITTEN - 1, bytes), STARTS_LINE);
+        step
     }
 }
 
 /// The first is the lowest. Newlines stand for those past the end.
 #[inline]
 fn eight_from(text: &[u8], at: usize) -> u64 {
-    u64::from_le_bytes(text[at..].first_chunk().copied().unwrap_or_else(|| {
-        let mut last = [b'\n'; STEP];
-        last[..text.len() - at].copy_from_slice(&text[at..]);
-        last
-    }))
+    #[cold]
+    fn padded(text: &[u8], at: usize) -> [u8; STEP] {
+        std::array::from_fn(|index| text.get(at + index).copied().unwrap_or(b'\n'))
+    }
+
+    let whole = text.get(at..at + STEP).and_then(<[u8]>::first_chunk);
+    u64::from_le_bytes(whole.copied().unwrap_or_else(|| padded(text, at)))
 }
 
 /// The top bit of the lowest byte that is a newline, or 0.
