@@ -47,6 +47,19 @@ test('one entry that the heap cannot hold is reported, and costs no other', () =
   assert.deepEqual(result, { matches: [], skipped: [{ path: 'min.js', reason: 'too-large' }] })
 })
 
+test("ripgrep's output is whole if the heap can hold it, and else an error", () => {
+  const [fits, tooLong] = inSmallHeap(async ({ require, input }) => {
+    const search = async (...args) => {
+      const { code, stdout, stderr } = await require('globgrep/ripgrep').ripgrep(args, { cwd: input.root })
+      return { code, length: stdout.length, stderr }
+    }
+    return [await search('INFO', 'log'), await search('--json', '-r', '→', 'INFO', 'log')]
+  })
+  assert.deepEqual(fits, { code: 0, length: 27 * 600_000, stderr: '' })
+  assert.deepEqual([tooLong.code, tooLong.length], [2, 0])
+  assert.match(tooLong.stderr, /too long .* for the heap; use spawnRipgrep/)
+})
+
 for (const call of [
   { pattern: 'AAAA', only_matching: true },
   { pattern: 'INFO.*handled', multiline: true },
