@@ -2,10 +2,12 @@
 
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
+import fs from 'node:fs'
 import { machine } from 'node:os'
 import test from 'node:test'
 import { Workspace } from 'globgrep'
 import { hits, inProcess, linux, open, project, tree } from './support/trees.mjs'
+import { unprivileged } from './support/user.mjs'
 
 const root = tree({ log: 'INFO a request was handled\n'.repeat(600_000), 'min.js': 'AAAA,CAAC;'.repeat(1_500_000) })
 const inSmallHeap = (script, input) => inProcess(script, { root, ...input }, { flags: ['--max-old-space-size=96'] })
@@ -107,4 +109,24 @@ test('a read that blocks holds no call past its deadline, and starves no later o
 
 test('a call that has ended compiles nothing', async () => {
   assert.equal((await new Workspace(root).grep('(', { timeoutMs: 0 })).timedOut, true)
+})
+
+test('a search leaves access times alone', linux, (context) => {
+  const aged = tree(hits('searched read'))
+  const accessed = (name) => fs.statSync(`${aged}/${name}`).atimeMs
+  for (const name of ['searched', 'read']) fs.utimesSync(`${aged}/${name}`, 1, 1)
+  fs.readFileSync(`${aged}/read`)
+  if (accessed('read') === 1000) return context.skip('needs a file system that keeps access times')
+  const search = async ({ Workspace: Class, input }) => (await new Class(input).grep('hit', { path: 'searched' })).text
+  assert.deepEqual([inProcess(search, aged), accessed('searched')], ['searched:1:hit', 1000])
+})
+
+test('files of another owner are searched too', { skip: process.getuid?.() !== 0 || unprivileged.skip }, () => {
+  const foreign = tree(Object.fromEntries(Array.from({ length: 1000 }, (_, index) => [`f${index}`, 'hit\n'])))
+  const search = async ({ Workspace: Class, input }) => {
+    process.setuid(65534)
+    const { files, complete } = await new Class(input).grepFiles('hit')
+    return [files.length, complete]
+  }
+  assert.deepEqual(inProcess(search, foreign), [1000, true])
 })

@@ -20,6 +20,8 @@ pub use names::{may_be_alias, plain};
 mod notifier;
 pub use notifier::Notifier;
 
+#[cfg(target_os = "linux")]
+mod access_time;
 pub mod private;
 mod processor;
 pub(crate) use processor::vectorized;

@@ -61,6 +61,9 @@ impl Dir {
             self.refuse_dataless(name)?;
         }
         let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+        #[cfg(target_os = "linux")]
+        let file = super::access_time::open(&self.0, name, flags)?;
+        #[cfg(not(target_os = "linux"))]
         let file = fs::openat(&self.0, name, flags, Mode::empty())?;
         let stat = convert(&fs::fstat(&file)?);
         Ok((file.into(), stat))
