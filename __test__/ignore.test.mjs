@@ -145,8 +145,8 @@ for (const [name, files] of [
   test(`ignore rules take bounded memory: ${name}`, posix, () => {
     const [found, kilobytes] = inProcess(
       async (given) => {
-        const before = process.memoryUsage.rss() / 1024
-        return [new given.Workspace(given.input).grepFilesSync('hit').files, process.resourceUsage().maxRSS - before]
+        const before = given.peakMemory()
+        return [new given.Workspace(given.input).grepFilesSync('hit').files, (given.peakMemory() - before) / 1024]
       },
       tree({ ...hits('a'), ...files() }),
     )

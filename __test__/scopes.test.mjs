@@ -54,10 +54,10 @@ for (const [name, start, repeated, expected] of [
   ['a.py', 'def f():\n  hit()\nx = [', 'a,', 'f'],
 ]) {
   test(`${name}: a megabyte of ${repeated} takes bounded memory, and keeps the scopes before it`, () => {
-    const search = async ({ Workspace, input }) => {
-      const before = process.resourceUsage().maxRSS
+    const search = async ({ Workspace, peakMemory, input }) => {
+      const before = peakMemory()
       const { matches } = new Workspace(input).grepSync('hit', { scopes: true })
-      return { matches, megabytes: (process.resourceUsage().maxRSS - before) / 1024 }
+      return { matches, megabytes: (peakMemory() - before) / 2 ** 20 }
     }
     const { matches, megabytes } = inProcess(search, tree({ [name]: `${start.padEnd(1e6, repeated)}\nhit\n` }))
     assert.equal(matches.length, 2)

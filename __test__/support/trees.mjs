@@ -55,12 +55,21 @@ export const limited = (flags) => ['sh', '-c', `ulimit ${flags} && exec "$@"`, '
 /** Nothing younger than 2 s is cached. */
 export const settle = () => sleep(2100)
 
+/** The most bytes that this process has had resident. On Linux, `maxRSS` would count its parent's too. */
+function peakMemory() {
+  if (process.platform !== 'linux') return 1024 * process.resourceUsage().maxRSS
+  const status = process.getBuiltinModule('fs').readFileSync('/proc/self/status', 'utf8')
+  return 1024 * status.match(/VmHWM:\s*(\d+)/)[1]
+}
+
 /**
  * Runs `script`, an async function, in a new Node process and returns its result. It gets the package's exports,
- * `require` and `input`. `under` is a command that starts Node, such as `limited(…)`. Without `loads`, it gets no exports.
+ * `require`, `peakMemory` and `input`. `under` is a command that starts Node, such as `limited(…)`. Without `loads`, it
+ * gets no exports.
  */
 export function inProcess(script, input, { env, flags = [], under = [], loads = true } = {}) {
-  const call = `(${script})({ ...(${loads} && require('globgrep')), require, input: ${JSON.stringify(input)} })`
+  const given = `require, peakMemory: ${peakMemory}, input: ${JSON.stringify(input)}`
+  const call = `(${script})({ ...(${loads} && require('globgrep')), ${given} })`
   const [program, ...args] = [
     ...under,
     process.execPath,
