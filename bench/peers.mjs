@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
 import { FileFinder } from '@ff-labs/fff-node'
+import { peakMemory } from '../__test__/support/memory.mjs'
 
 export { ripgrep, ripgrepAll } from './ripgrep.mjs'
 
@@ -57,8 +58,6 @@ export function peakOf(statements) {
     let [resultBytes, other] = [0]
     ${statements}
     const ms = performance.now() - start
-    // On Linux, maxRSS can be inherited from the parent process, and VmHWM is not.
-    const status = process.platform === 'linux' && process.getBuiltinModule('fs').readFileSync('/proc/self/status', 'utf8')
-    const peak = 1024 * (status ? status.match(/VmHWM:\\s*(\\d+)/)[1] : process.resourceUsage().maxRSS)
+    const peak = (${peakMemory})()
     console.log(JSON.stringify({ ms, other, bytes: peak - before - resultBytes }))`)
 }

@@ -6,6 +6,7 @@ import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { SearchError, Workspace } from 'globgrep'
+import { peakMemory } from './memory.mjs'
 
 export const project = fileURLToPath(new URL('../..', import.meta.url))
 
@@ -54,13 +55,6 @@ export const limited = (flags) => ['sh', '-c', `ulimit ${flags} && exec "$@"`, '
 
 /** Nothing younger than 2 s is cached. */
 export const settle = () => sleep(2100)
-
-/** The most bytes that this process has had resident. On Linux, `maxRSS` would count its parent's too. */
-function peakMemory() {
-  if (process.platform !== 'linux') return 1024 * process.resourceUsage().maxRSS
-  const status = process.getBuiltinModule('fs').readFileSync('/proc/self/status', 'utf8')
-  return 1024 * status.match(/VmHWM:\s*(\d+)/)[1]
-}
 
 /**
  * Runs `script`, an async function, in a new Node process and returns its result. It gets the package's exports,
