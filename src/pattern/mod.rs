@@ -18,6 +18,7 @@ mod meter;
 mod parsed;
 mod perl;
 mod prefilter;
+mod rare_bytes;
 mod ripgrep;
 #[cfg(test)]
 mod tests;
