@@ -1,12 +1,11 @@
 // A call takes no more of its host than the host can spare. The clock only tells a bounded call from one that hangs.
 
 import assert from 'node:assert/strict'
-import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
-import { machine } from 'node:os'
 import test from 'node:test'
 import { Workspace } from 'globgrep'
-import { hits, inProcess, linux, open, project, tree } from './support/trees.mjs'
+import { preloadable } from './support/preload.mjs'
+import { hits, inProcess, linux, open, tree } from './support/trees.mjs'
 import { unprivileged } from './support/user.mjs'
 
 const root = tree({ log: 'INFO a request was handled\n'.repeat(600_000), 'min.js': 'AAAA,CAAC;'.repeat(1_500_000) })
@@ -90,11 +89,9 @@ test('hundreds of slow calls do not starve a small one', async () => {
 })
 
 test('a read that blocks holds no call past its deadline, and starves no later one', linux, (context) => {
-  if (!execFileSync('cc', ['-dumpmachine'], { encoding: 'utf8' }).startsWith(machine()))
-    return context.skip('needs a C compiler for this processor')
+  const shim = preloadable('stall', context)
+  if (!shim) return
   const stalling = tree(hits('a stalled/b'))
-  const shim = `${stalling}/../stall.so`
-  execFileSync('cc', ['-shared', '-fPIC', '-o', shim, `${project}/__test__/support/stall.c`])
   const seen = inProcess(
     async ({ Workspace: Class, input }) => {
       const workspace = new Class(input, { cache: 'off' })

@@ -13,6 +13,7 @@ thread_local! {
     static PLAIN_OPENS_LEFT: Cell<u16> = const { Cell::new(0) };
 }
 
+#[inline(always)]
 pub fn open(dir: &OwnedFd, name: &[u8], flags: OFlags) -> rustix::io::Result<OwnedFd> {
     let open_with = |flags| fs::openat(dir, name, flags, Mode::empty());
     if let Some(left) = PLAIN_OPENS_LEFT.get().checked_sub(1) {

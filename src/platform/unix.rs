@@ -55,6 +55,7 @@ impl Dir {
     }
 
     /// The caller checks the kind: without `O_NONBLOCK`, a FIFO would hang the open itself.
+    #[inline(always)]
     pub fn open_file(&self, name: &[u8], placeholder: Placeholder) -> io::Result<(File, Stat)> {
         if placeholder == Placeholder::Refuse {
             #[cfg(target_os = "macos")]

@@ -58,6 +58,7 @@ impl Selected {
     }
 
     /// The real directory and name.
+    #[inline(always)]
     pub fn real(&self) -> (&[u8], &[u8]) {
         self.linked.as_deref().map_or_else(|| (self.dir.real(), self.name()), split)
     }
@@ -67,6 +68,7 @@ impl Selected {
     }
 
     /// Opens the file, unless the cache can tell that it holds no match.
+    #[inline(always)]
     pub fn open(&self, context: &Context, opener: &mut Opener) -> Result<Opened, Halt> {
         let (directory, name) = self.real();
         let as_opened = |(handle, stat)| Opened::File(handle, stat);

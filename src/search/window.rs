@@ -46,10 +46,13 @@ enum Source {
         left: u64,
     },
     Decoded(Box<dyn Read + Send>),
+    /// The file has been given up.
+    Absent,
 }
 
 impl Window {
     /// Reads enough to tell how the file is encoded. The window is empty until `advance`.
+    #[inline(always)]
     pub fn open(file: File, size: u64, reading: Reading) -> Result<Self, Halt> {
         let mut buffer = SPARE.take();
         buffer.resize(BUFFER_BYTES, 0);
@@ -87,9 +90,24 @@ impl Window {
         matches!(self.source, Source::Decoded(_))
     }
 
+    /// Before the first `advance`: all the text, if `open` has read it. It is not cleaned, and may lack a last newline.
+    #[inline]
+    pub fn whole_file(&self) -> Option<&[u8]> {
+        self.exhausted.then(|| &self.buffer[..self.filled])
+    }
+
+    /// Before the first `advance`: gives up the file, if `open` has read all of it.
+    #[inline]
+    pub fn take_spent_file(&mut self) -> Option<File> {
+        match self.exhausted.then(|| std::mem::replace(&mut self.source, Source::Absent))? {
+            Source::Raw { file, .. } => Some(file),
+            Source::Decoded(_) | Source::Absent => None,
+        }
+    }
+
     fn decode(&mut self, encoding: &'static Encoding) {
         let start = io::Cursor::new(self.buffer[..self.filled].to_vec());
-        if let Source::Raw { file, .. } = std::mem::replace(&mut self.source, Source::Decoded(Box::new(io::empty()))) {
+        if let Source::Raw { file, .. } = std::mem::replace(&mut self.source, Source::Absent) {
             let decoder =
                 DecodeReaderBytesBuilder::new().encoding(Some(encoding)).strip_bom(true).build(start.chain(file));
             self.source = Source::Decoded(Box::new(decoder));
@@ -98,11 +116,13 @@ impl Window {
     }
 
     /// Reads once, into the buffer up to `until`.
+    #[inline(always)]
     fn read(&mut self, until: usize) -> io::Result<()> {
         let room = &mut self.buffer[self.filled..until];
         let result = match &mut self.source {
             Source::Raw { file, .. } => file.read(room),
             Source::Decoded(decoder) => decoder.read(room),
+            Source::Absent => Ok(0),
         };
         let count = match result {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(()),

@@ -9,6 +9,7 @@ use super::{Note, complain, halt, note, pipe, real_path, shown_path};
 use crate::cache::Opened;
 use crate::query::ripgrep::Command;
 use crate::sandbox::Opener;
+use crate::search::batch::Batch;
 use crate::search::context::Context;
 use crate::search::listed::Selected;
 use crate::search::output::Output;
@@ -24,8 +25,9 @@ pub fn read(files: Vec<Selected>, command: &Arc<Command>, context: &Context, ope
     // A regex is fastest on the thread that first used it.
     let (searchers, thread) = (&context.ripgrep.searchers, std::thread::current().id());
     let known = searchers.lock().remove(&thread);
-    let mut scan = Scan { command, context, searcher: known.unwrap_or_else(|| Box::new(Searcher::new(command))) };
-    task::read_each(files, output, |file, _, output| scan.file(&file, opener, output));
+    let searcher = known.unwrap_or_else(|| Box::new(Searcher::new(command)));
+    let mut scan = Scan { command, context, searcher, batch: Batch::new(context) };
+    task::read_each(files, output, |file, following, _, output| scan.file(&file, following, opener, output));
     searchers.lock().insert(thread, scan.searcher);
 }
 
@@ -38,13 +40,14 @@ struct Scan<'a> {
     command: &'a Arc<Command>,
     context: &'a Context,
     searcher: Box<Searcher>,
+    batch: Batch<'a>,
 }
 
 impl Scan<'_> {
-    fn file(&mut self, file: &Selected, opener: &mut Opener, output: &mut Output) {
+    fn file(&mut self, file: &Selected, following: &[Selected], opener: &mut Opener, output: &mut Output) {
         let flags = &self.command.flags;
         let fits = |size| file.is_path || flags.max_filesize.is_none_or(|most| size <= most);
-        match file.open(self.context, opener) {
+        match self.batch.open(file, following, opener) {
             Ok(Opened::RuledOut { is_binary }) => {
                 let cached = file.dir.cached.as_ref().filter(|_| flags.has_stats() || flags.max_filesize.is_some());
                 let size = cached.map_or(0, |dir| dir.sizes(&file.dir.listing, file.index..file.index + 1)[0]);
@@ -77,6 +80,7 @@ impl Scan<'_> {
         let (start, is_whole) = read_small(&mut handle, size, buffer)?;
         if is_whole && self.cannot_match(start) {
             output.searched_bytes(false, size);
+            self.batch.close(handle);
             return Ok(());
         }
         let whole_size = self.command.reads_whole.then_some(size);

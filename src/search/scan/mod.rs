@@ -8,6 +8,7 @@
 mod blocks;
 mod clip;
 mod describe;
+mod first_look;
 mod guess;
 mod lines;
 mod parts;
@@ -27,12 +28,12 @@ use super::output::Output;
 use super::render;
 use super::task::Task;
 use super::window::Window;
-use crate::cache::Opened;
 use crate::control::Control;
 use crate::error::{Halt, Reason};
 use crate::outline::Language;
 use crate::query::{Format, Grep, Pick, Report};
 use crate::sandbox::Opener;
+pub use first_look::{Contents, look};
 use scopes::Outlining;
 use survey::Survey;
 
@@ -90,19 +91,20 @@ enum Next {
     End,
 }
 
+#[inline]
 pub fn start(
     file: Selected,
+    contents: Result<Contents, Halt>,
     grep: &Grep,
     context: &Context,
-    opener: &mut Opener,
     pause_at: Instant,
     output: &mut Output,
 ) {
-    let to_skip = context.to_skip.load(Relaxed);
-    let is_counting = to_skip > 0 && grep.report.context().is_some();
-    let pass = if is_counting { Pass::Count { most: to_skip } } else { Pass::Render { skip: 0 } };
-    match open(&file, grep, context, opener) {
+    match contents {
         Ok(Contents::Text(window)) => {
+            let to_skip = context.to_skip.load(Relaxed);
+            let is_counting = to_skip > 0 && grep.report.context().is_some();
+            let pass = if is_counting { Pass::Count { most: to_skip } } else { Pass::Render { skip: 0 } };
             output.searched(false);
             PausedScan::new(file, window, pass, grep, context).resume(grep, context, pause_at, output);
         }
@@ -131,30 +133,12 @@ pub fn settle_counted(
     if hits <= skip {
         return output.chunk().unrendered(hits);
     }
-    match open(&file, grep, context, opener) {
+    match file.open(context, opener).and_then(|opened| look(opened, grep, &context.control, drop)) {
         Ok(Contents::Text(window)) => {
             PausedScan::new(file, window, Pass::Render { skip }, grep, context).resume(grep, context, pause_at, output);
         }
         Ok(Contents::RuledOut | Contents::Binary) => {}
         Err(halt) => output.halt(halt, || file.path()),
-    }
-}
-
-enum Contents {
-    Text(Window),
-    /// Text that holds no match.
-    RuledOut,
-    Binary,
-}
-
-fn open(file: &Selected, grep: &Grep, context: &Context, opener: &mut Opener) -> Result<Contents, Halt> {
-    match file.open(context, opener)? {
-        Opened::File(_, stat) if grep.own_output == Some((stat.device, stat.inode)) => Err(Halt::Vanished),
-        Opened::File(handle, stat) => {
-            let window = Window::open(handle, stat.size, grep.reading)?;
-            Ok(if window.is_binary && !grep.include_binary { Contents::Binary } else { Contents::Text(window) })
-        }
-        Opened::RuledOut { is_binary } => Ok(if is_binary { Contents::Binary } else { Contents::RuledOut }),
     }
 }
 

@@ -26,6 +26,13 @@ fn a_file_as_windows_saves_it_reads_like_a_clean_one() {
 }
 
 #[test]
+fn a_file_that_lacks_the_literal_is_still_scanned_where_that_proves_nothing() {
+    assert_eq!(column(&grep("other\n", json!({ "patterns": ["hit"], "invert": true })), "text"), json!(["other"]));
+    let across_crlf = grep("one\r\ntwo\r\n", json!({ "patterns": ["one\\ntwo"], "multiline": true }));
+    assert_eq!(column(&across_crlf, "line"), json!([1]));
+}
+
+#[test]
 fn lines_are_numbered_across_windows() {
     let text = format!("{}hit\n", "filler\n".repeat(100_000));
     assert_eq!(column(&grep(text, json!({ "patterns": ["hit"] })), "line"), json!([100_001]));

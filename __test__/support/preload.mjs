@@ -1,0 +1,13 @@
+import { execFileSync } from 'node:child_process'
+import { machine } from 'node:os'
+import { project, scratch } from './trees.mjs'
+
+/** Builds `support/NAME.c` for `LD_PRELOAD`. Without a C compiler for this processor, it skips the test. */
+export function preloadable(name, context) {
+  if (!execFileSync('cc', ['-dumpmachine'], { encoding: 'utf8' }).startsWith(machine())) {
+    return void context.skip('needs a C compiler for this processor')
+  }
+  const library = `${scratch}/${name}.so`
+  execFileSync('cc', ['-shared', '-fPIC', '-o', library, `${project}/__test__/support/${name}.c`, '-ldl'])
+  return library
+}
