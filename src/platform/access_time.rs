@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::os::fd::OwnedFd;
 
 use rustix::fs::{self, Mode, OFlags};
+use rustix::io::Errno;
 
 /// Only a file's owner may ask. After a refusal this many opens do not, so that someone else's tree costs no more.
 const OPENS_AFTER_REFUSAL: u16 = 256;
@@ -20,7 +21,9 @@ pub fn open(dir: &OwnedFd, name: &[u8], flags: OFlags) -> rustix::io::Result<Own
         PLAIN_OPENS_LEFT.set(left);
         return open_with(flags);
     }
-    // File systems refuse with different errors. One that has another cause comes again.
-    open_with(flags | OFlags::NOATIME)
-        .or_else(|_| open_with(flags).inspect(|_| PLAIN_OPENS_LEFT.set(OPENS_AFTER_REFUSAL)))
+    match open_with(flags | OFlags::NOATIME) {
+        settled @ (Ok(_) | Err(Errno::NOENT)) => settled,
+        // File systems refuse with different errors. One that has another cause comes again.
+        Err(_) => open_with(flags).inspect(|_| PLAIN_OPENS_LEFT.set(OPENS_AFTER_REFUSAL)),
+    }
 }

@@ -64,12 +64,16 @@ const LISTS = new Set(['patterns', 'path', 'include', 'exclude', 'type'])
 
 /** JSON has no Infinity, and Rust no lone surrogates. */
 export function encode(request: Request): string {
-  const fields: Record<string, unknown> = { ...request, timeoutMs: undefined, signal: undefined }
-  for (const [name, value] of Object.entries(fields)) {
-    if (typeof value === 'number') fields[name] = Math.min(value, Number.MAX_SAFE_INTEGER)
-    if (!LISTS.has(name)) continue
-    const clean = name === 'patterns' && request.syntax === 'javascript' ? escapeSurrogates : wellFormed
-    fields[name] = [value as OneOrMany].flat().map(clean)
+  const fields: Record<string, unknown> = {}
+  for (const name of Object.keys(request)) {
+    if (name === 'timeoutMs' || name === 'signal') continue
+    const value = request[name as keyof Request]
+    if (LISTS.has(name)) {
+      const clean = name === 'patterns' && request.syntax === 'javascript' ? escapeSurrogates : wellFormed
+      fields[name] = typeof value === 'string' ? [clean(value)] : (value as readonly string[]).map(clean)
+    } else {
+      fields[name] = typeof value === 'number' ? Math.min(value, Number.MAX_SAFE_INTEGER) : value
+    }
   }
   return JSON.stringify(fields)
 }
