@@ -11,12 +11,15 @@ export async function run(trees, report, { quick }) {
     const tools = new Tools(root, { cache: 'off' })
     const rows = {}
     for (const [index, pattern] of selectiveFor(quick).entries()) {
-      const times = await race({
-        globgrep: () => tools.grep(pattern).content,
-        rg: () => ripgrepAll(root, pattern),
-        'rg sorted': () => ripgrepAll(root, '--sort=path', pattern),
-        floor: floor('scan-all', root, 'qqzv_absent'),
-      })
+      const times = await race(
+        {
+          globgrep: () => tools.grep(pattern).content,
+          rg: () => ripgrepAll(root, pattern),
+          'rg sorted': () => ripgrepAll(root, '--sort=path', pattern),
+          floor: floor('scan-all', root, 'qqzv_absent'),
+        },
+        { rounds: 5 },
+      )
       rows[`\`${pattern}\``] = times
       // The stage takes seconds, so it runs once, and on Linux for one query.
       if (quick || (isLinux && index > 0)) continue

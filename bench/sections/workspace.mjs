@@ -21,13 +21,17 @@ async function grep(workspace, { name, root, isLinux }, report, quick) {
   for (const [pattern, options] of [...selective.map((query) => [query]), ...others.slice(quick ? -1 : 0)]) {
     const args = ['-n', ...(options?.ignoreCase ? ['-i'] : []), pattern]
     const isSelective = selective.includes(pattern)
-    const times = await race({
-      globgrep: async () => (await workspace.grep(pattern, { ...options, maxLineLength: Infinity })).text,
-      rg: () => ripgrep(root, ...args),
-      'rg sorted': isSelective && (() => ripgrep(root, '--sort=path', ...args)),
-      floor: isSelective && floor('scan', root, 'qqzv_absent'),
-      'floor with fstat': isSelective && floor('scan-checked', root, 'qqzv_absent'),
-    })
+    const times = await race(
+      {
+        globgrep: async () => (await workspace.grep(pattern, { ...options, maxLineLength: Infinity })).text,
+        rg: () => ripgrep(root, ...args),
+        'rg sorted': isSelective && (() => ripgrep(root, '--sort=path', ...args)),
+        floor: isSelective && floor('scan', root, 'qqzv_absent'),
+        'floor with fstat': isSelective && floor('scan-checked', root, 'qqzv_absent'),
+        'floor in batches': isSelective && floor('scan-batched', root, 'qqzv_absent'),
+      },
+      { rounds: 5 },
+    )
     rows[`\`${pattern}\`${options ? ' ignoring case' : ''}`] = times
     if (isSelective) selectiveRows.push(times)
   }
@@ -49,6 +53,7 @@ async function grep(workspace, { name, root, isLinux }, report, quick) {
     floorTarget(isLinux),
   )
   report.result('The floor with an fstat per file, likewise', speedup(selectiveRows, 'floor', 'floor with fstat'), '×')
+  report.result('The floor in batches, likewise', speedup(selectiveRows, 'floor', 'floor in batches'), '×')
 }
 
 async function glob(workspace, { name, root, wide, narrow: [directory, names] }, report) {

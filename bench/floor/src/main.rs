@@ -1,20 +1,22 @@
-//! The least that a search can cost on Linux: no order, no ignore rules and no output. It leaves out `.git`.
+//! A bare search on Linux: no order, no ignore rules and no output. It leaves out `.git`.
 //! Prints milliseconds.
 //!
 //!     floor scan DIRECTORY NEEDLE [LAST]   list, openat, read, memmem; only up to the file LAST in path order
 //!     floor scan-all DIRECTORY NEEDLE      the same with `.git`, which `Tools` reads
 //!     floor scan-checked DIRECTORY NEEDLE  `scan` with an fstat per file, without which a device could be read
+//!     floor scan-batched DIRECTORY NEEDLE  `scan`, but it opens and closes files in batches, as globgrep does
 //!     floor stat DIRECTORY                 one fstatat per file, with the listings already in memory
 //!     floor list DIRECTORY                 list
 
 use std::ffi::CString;
 use std::mem::MaybeUninit;
-use std::os::fd::OwnedFd;
+use std::os::fd::{IntoRawFd, OwnedFd, RawFd};
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Instant;
 
+use memchr::memmem::Finder;
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags};
 
 /// Works through `jobs`, and those that they add, on every core.
@@ -65,6 +67,29 @@ fn walk(
     });
 }
 
+fn search(file: &OwnedFd, finder: &Finder, buffer: &mut [u8]) {
+    let mut count = buffer.len();
+    while count == buffer.len() {
+        count = rustix::io::read(file, &mut *buffer).unwrap();
+        std::hint::black_box(finder.find(&buffer[..count]));
+    }
+}
+
+fn close_with_others(files: Vec<OwnedFd>, spent: &Mutex<Vec<RawFd>>) {
+    let mut waiting = spent.lock().unwrap();
+    waiting.extend(files.into_iter().map(IntoRawFd::into_raw_fd));
+    let mut due = if waiting.len() < 24 { Vec::new() } else { waiting.split_off(0) };
+    drop(waiting);
+    due.sort_unstable();
+    for run in due.chunk_by(|a, b| a + 1 == *b) {
+        // SAFETY: every descriptor of the run has been given up by its owner.
+        if unsafe { libc::syscall(libc::SYS_close_range, run[0], run[run.len() - 1], 0) } != 0 {
+            // SAFETY: the same, and the call that failed has closed none.
+            run.iter().for_each(|&descriptor| unsafe { rustix::io::close(descriptor) });
+        }
+    }
+}
+
 fn main() {
     let arguments: Vec<String> = std::env::args().collect();
     let root = fs::open(&arguments[2], OFlags::DIRECTORY, Mode::empty()).unwrap();
@@ -73,7 +98,7 @@ fn main() {
     match arguments[1].as_str() {
         "list" => walk(&root, unvisited, None, |_, _, _, _| {}),
         mode @ ("scan" | "scan-all" | "scan-checked") => {
-            let finder = memchr::memmem::Finder::new(&arguments[3]);
+            let finder = Finder::new(&arguments[3]);
             let last = arguments.get(4).map(|last| Path::new(".").join(last));
             walk(&root, unvisited, last.as_deref(), |_, dir, files, buffer| {
                 for name in files {
@@ -81,11 +106,18 @@ fn main() {
                     if mode == "scan-checked" {
                         fs::fstat(&file).unwrap();
                     }
-                    let mut count = buffer.len();
-                    while count == buffer.len() {
-                        count = rustix::io::read(&file, &mut *buffer).unwrap();
-                        std::hint::black_box(finder.find(&buffer[..count]));
-                    }
+                    search(&file, &finder, buffer);
+                }
+            });
+        }
+        "scan-batched" => {
+            let (finder, spent) = (Finder::new(&arguments[3]), Mutex::new(Vec::new()));
+            walk(&root, unvisited, None, |_, dir, files, buffer| {
+                for names in files.chunks(4) {
+                    let open = |name| fs::openat(&dir, name, OFlags::RDONLY, Mode::empty()).unwrap();
+                    let batch: Vec<_> = names.iter().map(open).collect();
+                    batch.iter().for_each(|file| search(file, &finder, buffer));
+                    close_with_others(batch, &spent);
                 }
             });
         }
