@@ -135,3 +135,12 @@ test('a root that became a link is refused', posix, () => {
   fs.symlinkSync('other', workspace.root)
   assertFails(() => filesWithHit(workspace), 'OUTSIDE_ROOT')
 })
+
+test('a root whose parent became a link is refused', posix, () => {
+  const above = tree(hits('parent/root/old other/root/a'))
+  const workspace = new Workspace(`${above}/parent/root`)
+  assert.equal(filesWithHit(workspace), 'old')
+  fs.rmSync(`${above}/parent`, { recursive: true })
+  fs.symlinkSync('other', `${above}/parent`)
+  assertFails(() => filesWithHit(workspace), 'OUTSIDE_ROOT')
+})

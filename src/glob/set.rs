@@ -68,6 +68,13 @@ impl GlobSet {
         Self { nodes: vec![anchor(), anchor()], ignore_case }
     }
 
+    /// The set of `**` alone.
+    pub fn everything() -> Self {
+        let mut set = Self::new(false);
+        set.nodes[Anchor::Path as usize].matches_all_below = true;
+        set
+    }
+
     /// With `and_contents`, a directory that matches brings everything in it.
     pub fn add(&mut self, anchor: Anchor, glob: Glob, and_contents: bool) {
         let Glob { mut segments, directories_only } = glob;

@@ -73,9 +73,10 @@ impl<'a> Name<'a> {
 
 impl Rules {
     pub fn parse(file: &[u8], dialect: Dialect) -> Self {
-        let mut rules = Vec::new();
+        let lines = || file.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(file).split(|&byte| byte == b'\n');
+        let mut rules = Vec::with_capacity(lines().filter_map(rule_in).take(INITIAL_BYTES / RULE_BYTES).count());
         let (mut allowance, mut spent) = (INITIAL_BYTES, 0);
-        for line in file.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(file).split_str("\n") {
+        for line in lines() {
             allowance = (allowance + (line.len() + 1) * BYTES_PER_BYTE).min(MAX_BYTES - spent);
             let Some(line) = rule_in(line) else { continue };
             let (count, before) = (rules.len(), allowance);

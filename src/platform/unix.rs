@@ -21,6 +21,18 @@ impl Dir {
         Ok(Self(fs::open(path, dir_flags(Access::Lookup), Mode::empty())?))
     }
 
+    /// Opens an absolute path in one call, if the system can tell that no link is on the way. `None` tells nothing.
+    #[cfg(target_os = "linux")]
+    pub fn open_if_real(path: &Path) -> Option<Self> {
+        let flags = dir_flags(Access::Lookup);
+        fs::openat2(fs::CWD, path, flags, Mode::empty(), fs::ResolveFlags::NO_SYMLINKS).ok().map(Self)
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub fn open_if_real(_: &Path) -> Option<Self> {
+        None
+    }
+
     /// Opens a directory beneath this one. `path` holds plain names only, and "" is this directory.
     pub fn open_dir(&self, path: &[u8], access: Access) -> io::Result<Self> {
         let Some(slash) = memchr::memrchr(b'/', path) else {
@@ -106,13 +118,17 @@ impl Dir {
         while let Some(entry) = entries.next() {
             let entry = entry?;
             let name = entry.file_name().to_bytes();
-            let kind = match entry.file_type() {
-                _ if name == b"." || name == b".." => continue,
+            let kind = || match entry.file_type() {
                 // Some file systems do not say. If the stat fails too, so will the open, and that is reported.
                 FileType::Unknown => self.stat(name).map_or(Kind::File, |stat| stat.kind),
                 known => kind_of(known),
             };
-            if each(name, kind).is_break() {
+            if name != b"." && name != b".." && each(name, kind()).is_break() {
+                break;
+            }
+            // ext4 marks its last entry with the highest position, which spares the read that would find no more.
+            #[cfg(target_os = "linux")]
+            if entry.next_entry_cookie() == i64::MAX.cast_unsigned() && entries.is_buffer_empty() {
                 break;
             }
         }

@@ -35,6 +35,11 @@ impl Dir {
         Self::checked(cursor::Dir::open_with(path, &no_follow())?)
     }
 
+    /// No single call refuses a link in every component here.
+    pub fn open_if_real(_: &Path) -> Option<Self> {
+        None
+    }
+
     /// Opens a directory beneath this one. `path` holds plain names only, and "" is this directory.
     pub fn open_dir(&self, path: &[u8], _: Access) -> io::Result<Self> {
         let mut dir: Option<Self> = None;

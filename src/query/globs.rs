@@ -49,6 +49,11 @@ impl<'a> Globs<'a> {
         Ok(set)
     }
 
+    /// The same, for an option that lets everything through when it has no glob.
+    pub fn compile_or_everything(&mut self, all: Vec<Written>, usage: Use) -> Result<GlobSet> {
+        if all.is_empty() { Ok(GlobSet::everything()) } else { self.compile(all, usage) }
+    }
+
     fn add_alternatives(&mut self, set: &mut GlobSet, written: &str, usage: Use, ignore_case: bool) -> Result<()> {
         let text = if is_negated(written) { &written[1..] } else { written };
         if text.is_empty() || text.contains('\0') {

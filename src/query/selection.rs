@@ -60,11 +60,11 @@ impl Selection {
 
         let mut globs = Globs::new(sandbox, &paths, request.ignore_case);
         let sets = [
-            globs.compile(or_everything(wanted), Use::Find)?,
+            globs.compile_or_everything(wanted, Use::Find)?,
             globs.compile(subtracted, Use::Subtract)?,
-            globs.compile(or_everything(included), Use::Include)?,
+            globs.compile_or_everything(included, Use::Include)?,
             globs.compile(written("exclude", &request.exclude).chain(negated), Use::Exclude)?,
-            globs.compile(or_everything(written("type", &types).collect()), Use::Type)?,
+            globs.compile_or_everything(written("type", &types).collect(), Use::Type)?,
         ];
         let max_depth = request.max_depth.unwrap_or(usize::MAX);
         Ok(Self { route: Route::new(&paths), sets, max_depth, entries: request.entries })
@@ -199,10 +199,6 @@ impl Selection {
 
 fn written<'a>(argument: &'static str, globs: &'a [String]) -> impl Iterator<Item = Written<'a>> {
     globs.iter().map(move |glob| (argument, glob.as_str()))
-}
-
-fn or_everything(globs: Vec<Written>) -> Vec<Written> {
-    if globs.is_empty() { vec![("pattern", "**")] } else { globs }
 }
 
 /// The limit is on all the globs together. The argument with the most text takes the blame.

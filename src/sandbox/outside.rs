@@ -49,10 +49,15 @@ pub fn is_repository(directory: &Path) -> bool {
     directory.join(".git").symlink_metadata().is_ok()
 }
 
-/// Reads a regular file that is not a link.
+/// Gives a way to read the files in `directory` that are regular, and not links.
+pub fn reader(directory: &Path) -> impl Fn(&str) -> Option<Vec<u8>> + use<> {
+    let dir = patiently(|| Dir::open(directory)).ok();
+    move |name| read_whole(dir.as_ref()?, name.as_bytes()).ok()
+}
+
+/// The same for one file.
 pub fn read(directory: &Path, name: &str) -> Option<Vec<u8>> {
-    let dir = patiently(|| Dir::open(directory)).ok()?;
-    read_whole(&dir, name.as_bytes()).ok()
+    reader(directory)(name)
 }
 
 /// The `info/exclude` of the linked worktree or submodule at `directory`, whose `.git` file holds `pointer`.

@@ -44,6 +44,9 @@ impl Root {
 
     /// `None` if the root is there but cannot be opened.
     pub fn open(self: &Arc<Self>) -> Result<Option<Sandbox>> {
+        if let Some(dir) = Dir::open_if_real(&self.real) {
+            return Ok(Some(Sandbox { root: Arc::clone(self), dir }));
+        }
         let name = self.real.to_string_lossy();
         if canonical(&self.real).is_ok_and(|now| now != self.real) {
             return Err(Error::new(Code::OutsideRoot, format!("The root {} has become a link", quote(&name))));

@@ -42,18 +42,14 @@ fn descend_from(top: &Path, inherited: &mut Inherited, context: &Context, output
             output.chunk().skip("../".repeat(names.len()) + name, Reason::Unreadable);
         }
     } else {
-        let exclude = match outside::read(top, ".git") {
-            Some(pointer) => outside::linked_exclude(top, &pointer),
-            None => outside::read(&top.join(".git/info"), "exclude"),
-        };
+        let of_linked_checkout = || outside::linked_exclude(top, &outside::read(top, ".git")?);
+        let exclude = outside::read(&top.join(".git/info"), "exclude").or_else(of_linked_checkout);
         enter_without_git(top, 0, exclude, inherited, context);
     }
     let (mut directory, mut path, mut is_ignored) = (top.to_owned(), Vec::new(), context.query.visibility.ignored);
     for next in names {
-        for (name, rank) in context.setup.ignore.files.iter().filter(|_| !is_ignored) {
-            let rules =
-                parse(&outside::read(&directory, name).unwrap_or_default(), *rank, inherited.git_ignores_case());
-            inherited.chain.push(rules, *rank, Origin::Inside(path.len()));
+        if !is_ignored {
+            add_from_outside(&directory, path.len(), inherited, context);
         }
         is_ignored |= inherited.chain.ignores(&path, next.as_encoded_bytes(), true);
         directory.push(next);
@@ -63,6 +59,16 @@ fn descend_from(top: &Path, inherited: &mut Inherited, context: &Context, output
     inherited.chain = if is_ignored { Chain::default() } else { inherited.chain.seen_from(&path) };
     if let Some(checkout) = &mut inherited.checkout {
         Arc::make_mut(checkout).origin = Origin::Above(path.into());
+    }
+}
+
+/// Adds the ignore files of a directory above the root, whose path from the top has the length `depth`.
+fn add_from_outside(directory: &Path, depth: usize, inherited: &mut Inherited, context: &Context) {
+    let read = outside::reader(directory);
+    for (name, rank) in &context.setup.ignore.files {
+        if let Some(text) = read(name) {
+            inherited.chain.push(parse(&text, *rank, inherited.git_ignores_case()), *rank, Origin::Inside(depth));
+        }
     }
 }
 
