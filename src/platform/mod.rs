@@ -22,6 +22,8 @@ pub use notifier::Notifier;
 
 #[cfg(target_os = "linux")]
 mod access_time;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod allocator;
 #[cfg_attr(not(target_os = "linux"), path = "no_handles.rs")]
 pub mod handles;
 pub mod private;

@@ -6,6 +6,8 @@ use crate::error::Reason;
 
 /// A task that has rendered this much hands it over before it goes on.
 const FULL_BYTES: usize = 128 * 1024;
+/// Room for a few entries, so that most chunks never grow.
+const FIRST_BYTES: usize = 256;
 
 #[derive(Default)]
 pub struct Chunk {
@@ -65,6 +67,9 @@ impl Chunk {
     /// `write` renders the entry, and returns its size.
     pub fn entry(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Size) {
         let start = self.bytes.len();
+        if start == 0 {
+            self.bytes.reserve(FIRST_BYTES);
+        }
         let size = write(&mut self.bytes);
         self.events.push(Event::Entry { length: self.bytes.len() - start, size });
     }

@@ -84,6 +84,7 @@ impl Order {
     pub fn fill(&mut self, Ticket(at): Ticket, items: impl DoubleEndedIterator<Item = Item> + ExactSizeIterator) {
         let mut next = self.slots[at].1;
         self.slots[at].0 = Some(Item::Done(Done::default()));
+        self.slots.reserve(items.len().saturating_sub(self.free.len() + 1));
         for (index, item) in items.enumerate().rev() {
             match &item {
                 Item::Done(done) => self.bytes_ahead += done.chunk.bytes.len(),
