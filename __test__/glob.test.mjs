@@ -143,6 +143,25 @@ test('a name that is not UTF-8 is listed and searched', linux, () => {
   assert.equal(new Workspace(root).grepSync('hit').matches[0].path, 'caf\uFFFD "q"\n.txt')
 })
 
+test('each name is one path, whatever bytes it holds and however large the result', linux, () => {
+  const root = tree()
+  const odd = ['\xef\xbb\xbfmark', '\n', 'a\nb\n', 'cut\xf0\x9f', 'y\r', 'z\n\xe2']
+  const plain = Array.from({ length: 900 }, (_, number) => `d${number}`.padEnd(200, '-'))
+  for (const name of [...odd, ...plain]) fs.writeFileSync(Buffer.from(`${root}/${name}`, 'latin1'), 'hit\n')
+  const names = fs.readdirSync(root).sort()
+  const [listed, searched] = [new Workspace(root).globSync('*'), new Workspace(root).grepFilesSync('hit')]
+  assert.deepEqual([listed.paths, listed.text], [names, names.join('\n')])
+  assert.deepEqual([searched.files, searched.text], [names, names.join('\n')])
+})
+
+test('a listing is whole wherever the reads of its directory end', () => {
+  const growing = open()
+  for (let count = 1; count <= 300; count++) {
+    fs.writeFileSync(`${growing.root}/${String(count).padEnd(100, '-')}`, '')
+    assert.equal(growing.globSync('*').paths.length, count)
+  }
+})
+
 for (const [rule, call, text, skipped] of [
   ['a glob opens no file, and no directory beside its own', ['globSync', 'src/*'], 'src/a.ts\nsrc/locked.ts', []],
   ['a glob of one level opens no directory below it', ['globSync', '*.ts'], '', []],

@@ -84,8 +84,10 @@ pub struct Visibility {
 /// How entries are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
-    /// Paths and counts.
+    /// One to a line. A NUL, which no name can hold, stands for a line break in a name.
     #[default]
+    Paths,
+    /// Counts.
     Json,
     /// Matches.
     Records,
@@ -123,7 +125,8 @@ impl Query {
                 _ if matches!(operation, Operation::Ripgrep(_)) => Format::Bytes,
                 _ if request.course => Format::Lines,
                 Goal::Matches => Format::Records,
-                _ => Format::Json,
+                Goal::Counts | Goal::Survey => Format::Json,
+                _ => Format::Paths,
             },
             operation,
             ranking: match (request.goal, request.sort) {

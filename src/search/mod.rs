@@ -48,7 +48,7 @@ pub fn check_paths(sandbox: &Sandbox, paths: &[String]) -> Result<Answer> {
     for path in paths {
         let names = sandbox.check_path(path)?;
         let is_directory = !names.is_empty() && sandbox.find(&names).is_ok_and(|target| target.kind == Kind::Dir);
-        render::path(&mut chunk, Format::Json, [b"", names.join("/").as_bytes()], is_directory);
+        render::path(&mut chunk, Format::Paths, [b"", names.join("/").as_bytes()], is_directory);
     }
     let mut page = page::Page::default();
     page.commit(chunk, |_| {});

@@ -1,5 +1,5 @@
 //! Writes entries into a chunk, and says how large each is. Matches are records. Other entries end in a separator:
-//! "," after JSON, and "\n" after the course's text.
+//! "," after JSON, and "\n" after a path or the course's text.
 
 use serde::Serialize;
 
@@ -78,30 +78,22 @@ pub fn count(chunk: &mut Chunk, path: &str, count: usize, more: Option<&impl Ser
     });
 }
 
+/// A name that is not UTF-8 is left as it is, since all text is decoded when it crosses.
 pub fn path(chunk: &mut Chunk, format: Format, [directory, name]: [&[u8]; 2], is_directory: bool) {
-    let parts: [&[u8]; 3] = [directory, name, if is_directory { b"/" } else { b"" }];
-    // Most paths are ASCII that JSON does not escape, and can be copied as they are.
-    let is_simple = |part: &&[u8]| {
-        part.iter().fold(true, |simple, byte| simple & matches!(byte, b' '..=b'!' | b'#'..=b'[' | b']'..=b'~'))
-    };
-    let (quote, separator): (&[u8], _) = if format == Format::Lines { (b"", b'\n') } else { (b"\"", b',') };
     chunk.entry(|out| {
         let start = out.len();
-        if parts.iter().all(is_simple) {
-            for part in [quote, parts[0], parts[1], parts[2], quote] {
-                out.extend_from_slice(part);
-            }
-        } else if format == Format::Lines {
-            out.extend_from_slice(String::from_utf8_lossy(&parts.concat()).as_bytes());
-        } else {
-            write_json(out, &String::from_utf8_lossy(&parts.concat()));
+        out.extend_from_slice(directory);
+        out.extend_from_slice(name);
+        if format == Format::Paths {
+            out[start..].iter_mut().for_each(|byte| *byte = if *byte == b'\n' { 0 } else { *byte });
         }
-        out.push(separator);
+        out.extend(is_directory.then_some(b'/'));
+        out.push(b'\n');
         Size { weight: out.len() - start, heap: path_heap(out.len() - start) }
     });
 }
 
-/// Its JSON, its string with its place in an array, and its part of the text.
+/// Its text as it crosses, its string with its place in an array, and its part of the result's text.
 fn path_heap(length: usize) -> usize {
     2 * STRING_BYTES + (2 + TEXT_COPIES) * length
 }

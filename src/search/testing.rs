@@ -40,7 +40,10 @@ pub fn search(tree: &TestTree, request: Value) -> Answer {
 /// Much as JavaScript will see them.
 pub fn entries(answer: &Answer) -> Vec<Value> {
     let bytes: Vec<u8> = answer.pieces.iter().flat_map(|piece| piece.bytes.clone()).collect();
-    if answer.format != Format::Records {
+    if answer.format == Format::Paths {
+        return bytes.to_str_lossy().split_terminator('\n').map(Value::from).collect();
+    }
+    if answer.format == Format::Json {
         return serde_json::from_str(&format!("[{}]", bytes.to_str().unwrap().trim_end_matches(','))).unwrap();
     }
     let (mut records, mut entry, mut all) = (bytes.as_slice(), Match::default(), Vec::new());

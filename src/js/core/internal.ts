@@ -2,6 +2,7 @@
 
 import type { Engine } from './engine.js'
 import type { SearchError } from './error.js'
+import { withLineBreaks } from './results.js'
 import type { OneOrMany } from './types.js'
 import type { Workspace } from './workspace.js'
 
@@ -68,7 +69,7 @@ export async function spelledPath(
 ): Promise<string | undefined> {
   try {
     const { pieces } = await engineOf(workspace).search({ goal: 'check', patterns: [], path, signal }, (all) => all)
-    return (JSON.parse(pieces[0]!) as string).replace(/\/$/, '')
+    return withLineBreaks(pieces[0]!).replace(/\/$/, '')
   } catch (error) {
     if (signal?.aborted) throw error
     return undefined

@@ -18,22 +18,33 @@ export function joined([first = '', ...others]: string[]): string {
 }
 
 export function filesResult(answer: Answer): GrepFilesResult {
-  const files = entriesOf<string>(answer)
-  return { text: files.join('\n'), files, ...outcomeOf(answer) }
+  const { text, paths } = pathsIn(answer)
+  return { text, files: paths, ...outcomeOf(answer) }
 }
 
 export function countsResult(answer: Answer): GrepCountsResult {
-  const counts = entriesOf<GrepCountsResult['counts'][number]>(answer)
+  const counts: GrepCountsResult['counts'] = concatenated(answer.pieces.map((piece) => JSON.parse(`[${piece}]`)))
   return { text: formatCounts(counts), counts, ...outcomeOf(answer) }
 }
 
 export function pathsResult(answer: Answer): GlobResult {
-  const { files, text, filesSearched: _searched, binaryFiles: _binary, ...outcome } = filesResult(answer)
-  return { text, paths: files, ...outcome }
+  const { filesSearched: _searched, binaryFiles: _binary, ...outcome } = outcomeOf(answer)
+  return { ...pathsIn(answer), ...outcome }
 }
 
-function entriesOf<Entry>({ pieces }: Answer): Entry[] {
-  return ([] as Entry[]).concat(...pieces.map((piece) => JSON.parse(`[${piece}]`)))
+function pathsIn({ pieces }: Answer): { text: string; paths: string[] } {
+  const paths = concatenated(pieces.map((piece) => piece.split('\n')))
+  if (!pieces.some((piece) => piece.includes('\0'))) return { text: joined(pieces), paths }
+  return { text: joined(pieces.map(withLineBreaks)), paths: paths.map(withLineBreaks) }
+}
+
+/** The engine writes a NUL for a line break in a name. */
+export function withLineBreaks(path: string): string {
+  return path.replaceAll('\0', '\n')
+}
+
+function concatenated<Entry>([first = [], ...others]: Entry[][]): Entry[] {
+  return others.length > 0 ? first.concat(...others) : first
 }
 
 function outcomeOf({ outcome: { endOffset, ...outcome } }: Answer): Omit<GrepOutcome, 'text'> {

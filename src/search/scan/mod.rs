@@ -187,7 +187,7 @@ impl PausedScan {
     /// Renders the entry for the whole file, if the report has one.
     fn summarize(&self, report: Report, chunk: &mut Chunk) {
         match report {
-            Report::Files => render::path(chunk, Format::Json, [&self.file.dir.path, self.file.name()], false),
+            Report::Files => render::path(chunk, Format::Paths, [&self.file.dir.path, self.file.name()], false),
             Report::Counts => render::count(chunk, &self.file.path(), self.hits, None::<&()>),
             Report::Survey => render::count(chunk, &self.file.path(), self.hits, Some(&self.survey)),
             Report::Matches(_) | Report::Lines => {}
