@@ -8,6 +8,7 @@ export function preloadable(name, context) {
     return void context.skip('needs a C compiler for this processor')
   }
   const library = `${scratch}/${name}.so`
-  execFileSync('cc', ['-shared', '-fPIC', '-o', library, `${project}/__test__/support/${name}.c`, '-ldl'])
+  // Linked to no C library, it takes Node's, which may be older than the compiler's.
+  execFileSync('cc', ['-shared', '-fPIC', '-nostdlib', '-o', library, `${project}/__test__/support/${name}.c`])
   return library
 }
