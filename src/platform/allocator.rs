@@ -1,60 +1,110 @@
-//! glibc's allocator, except that a small block grows by moving, and a large one is mapped.
+//! The addon's memory on Linux, which is kept apart from the host's and out of its child processes.
 //!
-//! glibc gives out and takes back small blocks without a lock, but its `realloc` locks the arena that the block came
-//! from. The threads of a search free each other's blocks, so they would wait for each other there.
-//!
-//! Once glibc has freed a large block, it lets every arena of the process keep twice that size unused, for good. One
-//! large result would so cost the host megabytes for each thread.
+//! Node forks to spawn a program. That write-protects every page that the child inherits, so the next search would take
+//! a fault for each page of the cache that it writes to. No child runs our code, so it inherits none of our pages.
 
 #![allow(unsafe_code, reason = "an allocator cannot be written without it")]
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::ffi::c_void;
-use std::ptr::null_mut;
+use std::alloc::{GlobalAlloc, Layout};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// The largest block that glibc keeps for a thread.
-const SMALL_BYTES: usize = 1024;
-/// Above what the chunks and pieces of a result take, so that their memory is used again.
-const LARGE_BYTES: usize = 256 * 1024;
-/// No system has smaller pages.
-const PAGE_BYTES: usize = 4096;
+use super::pages::{self, Heap};
 
-struct BySize;
+const SMALL_BYTES: usize = 16 << 10;
+/// Enough for what compiling a regex and rendering a result take, so that their memory is used again.
+const SHARED_BYTES: usize = 1 << 20;
+/// Enough that the threads of a search seldom have the same one. A byte must be able to name each.
+const SMALL_HEAP_COUNT: usize = 16;
 
-#[global_allocator]
-static ALLOCATOR: BySize = BySize;
+static SMALL_HEAPS: [Heap; SMALL_HEAP_COUNT] = [const { Heap::new(16 * SMALL_BYTES, 1024) }; SMALL_HEAP_COUNT];
+static SHARED_HEAP: Heap = Heap::new(4 * SHARED_BYTES, 4);
+static THREADS_SEEN: AtomicUsize = AtomicUsize::new(0);
 
-// SAFETY: a block's layout alone says whether it is mapped or comes from `System`, so it goes back the way it came.
-unsafe impl GlobalAlloc for BySize {
+thread_local! {
+    static OWN_HEAP: usize = THREADS_SEEN.fetch_add(1, Relaxed) % SMALL_HEAP_COUNT;
+}
+
+/// Only the addon uses it, because a Rust program that spawns does run its own code in the child.
+#[cfg_attr(all(feature = "node", not(test)), global_allocator)]
+#[cfg_attr(not(any(feature = "node", test)), allow(dead_code, reason = "the fuzz targets use the system's"))]
+static ALLOCATOR: Allocator = Allocator;
+
+struct Allocator;
+
+/// Where a block comes from.
+enum Source {
+    /// The byte after the block names the heap, because another thread may free it.
+    SmallHeap,
+    /// There is only one, so that no thread keeps megabytes for itself after a large result.
+    SharedHeap,
+    /// They go back to the system at once.
+    OwnPages,
+}
+
+impl Source {
+    fn of(layout: Layout) -> Self {
+        match layout.size() {
+            ..=SMALL_BYTES => Self::SmallHeap,
+            size if size > SHARED_BYTES && layout.align() <= pages::LEAST_PAGE_BYTES => Self::OwnPages,
+            _ => Self::SharedHeap,
+        }
+    }
+}
+
+// SAFETY: a block's layout says where it came from, so each goes back the way it came.
+unsafe impl GlobalAlloc for Allocator {
+    #[allow(clippy::cast_possible_truncation, reason = "the index of a heap fits a byte")]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's promises are those that `System` needs.
-        if is_mapped(layout) { map(layout.size()) } else { unsafe { System.alloc(layout) } }
+        // SAFETY: the alignment is a power of two, and a small block has room for the byte that is written.
+        unsafe {
+            match Source::of(layout) {
+                Source::SmallHeap => {
+                    let index = OWN_HEAP.with(|&index| index);
+                    let block = SMALL_HEAPS[index].lock().malloc(layout.size() + 1, layout.align());
+                    if !block.is_null() {
+                        block.add(layout.size()).write(index as u8);
+                    }
+                    block
+                }
+                Source::SharedHeap => SHARED_HEAP.lock().malloc(layout.size(), layout.align()),
+                Source::OwnPages => pages::map(layout.size()),
+            }
+        }
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: as in `alloc`.
-        if is_mapped(layout) { map(layout.size()) } else { unsafe { System.alloc_zeroed(layout) } }
+        // SAFETY: the caller's promises are those of `alloc`, and only the block is written to.
+        unsafe {
+            let block = self.alloc(layout);
+            if !block.is_null() && !matches!(Source::of(layout), Source::OwnPages) {
+                block.write_bytes(0, layout.size());
+            }
+            block
+        }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the caller promises that the block was made with this layout, and is no longer in use.
+        // SAFETY: the caller promises that the block was made here with this layout, and is no longer in use.
         unsafe {
-            if is_mapped(layout) {
-                libc::munmap(block.cast(), layout.size());
-            } else {
-                System.dealloc(block, layout);
+            match Source::of(layout) {
+                Source::SmallHeap => SMALL_HEAPS[usize::from(block.add(layout.size()).read())].lock().c_free(block),
+                Source::SharedHeap => SHARED_HEAP.lock().c_free(block),
+                Source::OwnPages => _ = pages::unmap(block, layout.size()),
             }
         }
     }
 
     unsafe fn realloc(&self, block: *mut u8, old: Layout, size: usize) -> *mut u8 {
-        // SAFETY: the caller promises that the block was made with `old`, and that `size` makes a valid layout with its
-        // alignment. Both blocks hold the bytes that are copied, and the old one is freed only once there is a new one.
+        // SAFETY: the caller promises that the block was made here with `old`, and that `size` makes a valid layout with
+        // its alignment. Both blocks hold the bytes that are copied, and the old one is freed only once there is a new one.
         unsafe {
             let new = Layout::from_size_align_unchecked(size, old.align());
-            match (is_mapped(old), is_mapped(new)) {
-                (true, true) => or_null(libc::mremap(block.cast(), old.size(), size, libc::MREMAP_MAYMOVE)),
-                (false, false) if old.size() > SMALL_BYTES => System.realloc(block, old, size),
+            match (Source::of(old), Source::of(new)) {
+                (Source::SharedHeap, Source::SharedHeap) => {
+                    SHARED_HEAP.lock().realloc(block, old.size(), old.align(), size)
+                }
+                (Source::OwnPages, Source::OwnPages) => pages::remap(block, old.size(), size),
+                // A small block always moves, since growing in place would mean a wait for another thread's heap.
                 _ => {
                     let moved = self.alloc(new);
                     if !moved.is_null() {
@@ -68,56 +118,6 @@ unsafe impl GlobalAlloc for BySize {
     }
 }
 
-fn is_mapped(layout: Layout) -> bool {
-    layout.size() > LARGE_BYTES && layout.align() <= PAGE_BYTES
-}
-
-/// New pages, which hold zeros.
-fn map(size: usize) -> *mut u8 {
-    let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
-    // SAFETY: the system chooses the address, so nothing that is in use is replaced.
-    or_null(unsafe { libc::mmap(null_mut(), size, access, flags, -1, 0) })
-}
-
-fn or_null(mapping: *mut c_void) -> *mut u8 {
-    if mapping == libc::MAP_FAILED { null_mut() } else { mapping.cast() }
-}
-
 #[cfg(test)]
-mod tests {
-    use super::{LARGE_BYTES, PAGE_BYTES, SMALL_BYTES};
-
-    #[test]
-    fn a_block_keeps_its_bytes_from_any_size_to_any_other() {
-        let sizes = [1, SMALL_BYTES, SMALL_BYTES + 1, LARGE_BYTES, LARGE_BYTES + 1, 5 * LARGE_BYTES];
-        let bytes: Vec<u8> = (1..=251).cycle().take(5 * LARGE_BYTES).collect();
-        for (from, to) in sizes.iter().flat_map(|&from| sizes.map(|to| (from, to))) {
-            let (mut block, kept) = (bytes[..from].to_vec(), from.min(to));
-            block.truncate(kept);
-            block.shrink_to_fit();
-            block.reserve_exact(to - kept);
-            block.extend_from_slice(&bytes[kept..to]);
-            assert!(block == bytes[..to], "from {from} to {to}");
-        }
-    }
-
-    #[test]
-    fn freeing_a_large_block_does_not_make_glibc_keep_those_of_the_host() {
-        drop(std::hint::black_box(vec![1_u8; 30 << 20]));
-        // SAFETY: the block is only measured, and is freed once.
-        let room = unsafe {
-            let block = libc::malloc(29 << 20);
-            let room = libc::malloc_usable_size(block);
-            libc::free(block);
-            room
-        };
-        assert!(room > (29 << 20) + PAGE_BYTES / 2, "a block that glibc maps is rounded up to whole pages");
-    }
-
-    #[test]
-    fn a_block_that_the_system_refuses_is_an_error() {
-        for size in [0, LARGE_BYTES + 1] {
-            assert!(vec![1_u8; size].try_reserve_exact(1 << 60).is_err());
-        }
-    }
-}
+#[path = "allocator_tests.rs"]
+mod tests;

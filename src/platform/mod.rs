@@ -22,10 +22,12 @@ pub use notifier::Notifier;
 
 #[cfg(target_os = "linux")]
 mod access_time;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[cfg(target_os = "linux")]
 mod allocator;
 #[cfg_attr(not(target_os = "linux"), path = "no_handles.rs")]
 pub mod handles;
+#[cfg(target_os = "linux")]
+mod pages;
 pub mod private;
 mod processor;
 pub(crate) use processor::vectorized;

@@ -8,7 +8,7 @@ use crate::query::{Format, Operation, Paging, Query};
 
 /// Small enough that what JavaScript makes of a piece is short-lived garbage, and that a cut loses little.
 const PIECE_BYTES: usize = 128 * 1024;
-/// The allocator gives memory of this size back at once, so that the course's text is not held twice.
+/// The allocator gives memory of this size back soon, so that the course's text is not held twice.
 const LINES_PIECE_BYTES: usize = 1 << 20;
 /// However full the heap is, JavaScript takes a piece of this size.
 const PIECE_HEAP: usize = 2 << 20;

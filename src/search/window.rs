@@ -15,8 +15,7 @@ use crate::error::{Halt, Reason};
 use crate::limits;
 use crate::query::Reading;
 
-/// Holds most source files whole, and stays in the processor's cache. From 128 KiB, glibc would place it 16 bytes
-/// into a page, and AMD's Zen 3 copies to such a place from the page cache more slowly.
+/// Holds most source files whole, and stays in the processor's cache.
 const BUFFER_BYTES: usize = 124 * 1024;
 const SNIFFED_BYTES: usize = 8 * 1024;
 
