@@ -59,6 +59,10 @@ impl Chunk {
         self.bytes.len() >= FULL_BYTES
     }
 
+    pub fn has_room_for(&self, other: &Self) -> bool {
+        self.bytes.len() + other.bytes.len() <= FULL_BYTES
+    }
+
     pub fn append(&mut self, mut other: Self) {
         self.bytes.append(&mut other.bytes);
         self.events.append(&mut other.events);

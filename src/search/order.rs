@@ -58,7 +58,9 @@ impl Order {
                 }
                 Some(Item::Done(mut done)) => {
                     // Joining finished neighbours keeps this search short however far the workers run ahead.
-                    while let Some((mut neighbour, next)) = self.unlink_if_done(self.slots[at].1) {
+                    while let Some((mut neighbour, next)) =
+                        self.unlink_if_done(self.slots[at].1, |next| done.chunk.has_room_for(&next.chunk))
+                    {
                         done.chunk.append(neighbour.chunk);
                         done.ranked.append(&mut neighbour.ranked);
                         self.slots[at].1 = next;
@@ -72,10 +74,12 @@ impl Order {
         None
     }
 
-    /// Frees the slot if it holds a chunk, and returns that and the slot after it.
-    fn unlink_if_done(&mut self, at: usize) -> Option<(Done, usize)> {
+    /// Frees the slot if it holds a chunk that is `wanted`, and returns that and the slot after it.
+    fn unlink_if_done(&mut self, at: usize, wanted: impl Fn(&Done) -> bool) -> Option<(Done, usize)> {
         let (item, next) = self.slots.get_mut(at)?;
-        let Item::Done(done) = item.take_if(|item| matches!(item, Item::Done(_)))? else { return None };
+        let Item::Done(done) = item.take_if(|item| matches!(item, Item::Done(done) if wanted(done)))? else {
+            return None;
+        };
         self.free.push(at);
         Some((done, *next))
     }
@@ -104,7 +108,7 @@ impl Order {
 
     /// The next chunk in result order, if it is finished.
     pub fn pop_done(&mut self) -> Option<Done> {
-        let (done, next) = self.unlink_if_done(self.first)?;
+        let (done, next) = self.unlink_if_done(self.first, |_| true)?;
         self.first = next;
         self.bytes_ahead -= done.chunk.bytes.len();
         Some(done)
@@ -154,6 +158,19 @@ mod tests {
         let (ticket, _) = order.take(true).unwrap();
         order.fill(ticket, [done("a"), Item::Waiting(Task::Sort(Vec::new()))].into_iter());
         assert!(matches!(order.take(true), Some((_, Task::Sort(_)))));
+    }
+
+    #[test]
+    fn finished_neighbours_are_joined_only_up_to_a_full_chunk() {
+        let mut order = waiting(2);
+        let [first, second] = [(); 2].map(|()| order.take(true).unwrap().0);
+        let chunks = [10, 20, 100_000, 100_000, 30].map(|length| done(&"x".repeat(length)));
+        let items: Vec<_> = chunks.into_iter().chain([Item::Waiting(Task::Start)]).collect();
+        order.fill(second, items.into_iter());
+        assert!(order.take(true).is_some());
+        order.fill(first, [done("x")].into_iter());
+        let lengths: Vec<_> = std::iter::from_fn(|| order.pop_done()).map(|done| done.chunk.bytes.len()).collect();
+        assert_eq!(lengths, [1, 100_030, 100_030]);
     }
 
     #[test]
