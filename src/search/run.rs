@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -28,6 +28,8 @@ use crate::sandbox::Opener;
 const SOLO: Duration = Duration::from_micros(100);
 /// So is the listing of this many directories.
 const SOLO_LISTINGS: usize = 3;
+/// About as long as a large directory takes to list.
+const LINGER: Duration = Duration::from_micros(200);
 /// How long a pool thread stays with one search while others wait.
 const TURN: Duration = Duration::from_millis(2);
 /// How often a synchronous caller that waits for its helpers looks at the deadline.
@@ -50,6 +52,8 @@ pub struct Search {
     /// Wakes the calling thread of a synchronous search.
     changed: Condvar,
     started: Instant,
+    /// It changes only under the lock, and is read without it.
+    tasks_ended: AtomicUsize,
 }
 
 struct State {
@@ -101,7 +105,13 @@ impl Search {
             reader: None,
             on_finish: None,
         };
-        Arc::new(Self { control, state: Mutex::new(state), changed: Condvar::new(), started: Instant::now() })
+        Arc::new(Self {
+            control,
+            state: Mutex::new(state),
+            changed: Condvar::new(),
+            started: Instant::now(),
+            tasks_ended: 0.into(),
+        })
     }
 
     /// Searches on the calling thread, with help from the pool if it takes a while.
@@ -186,8 +196,13 @@ impl Search {
 
     fn work_for_a_turn(self: Arc<Self>) {
         let mut state = self.state.lock();
-        if self.work(&mut state, true) {
-            return self.ask_for_turn(state.served, state.most_workers);
+        loop {
+            if self.work(&mut state, true) {
+                return self.ask_for_turn(state.served, state.most_workers);
+            }
+            if !self.linger(&mut state) {
+                break;
+            }
         }
         state.workers -= 1;
         if state.running > 0 || state.parked_at.is_some() {
@@ -199,6 +214,21 @@ impl Search {
             (state.parked_at, state.held) = (Some(Instant::now()), None);
         }
         self.changed.notify_one();
+    }
+
+    /// With no task left to take, stays awake a little for what those under way may leave. Returns whether one ended.
+    fn linger(&self, state: &mut MutexGuard<State>) -> bool {
+        if state.running == 0 || state.order.waiting() > 0 || state.workers > *pool::THREADS {
+            return false;
+        }
+        let (began, ended) = (Instant::now(), self.tasks_ended.load(Relaxed));
+        let has_one_ended = || self.tasks_ended.load(Relaxed) != ended;
+        MutexGuard::unlocked(state, || {
+            while !has_one_ended() && began.elapsed() < LINGER && !pool::is_contended() {
+                std::thread::yield_now();
+            }
+        });
+        has_one_ended()
     }
 
     /// Runs tasks until none can start. With `takes_turns`, returns true if it left off for another search.
@@ -223,6 +253,7 @@ impl Search {
                 (result, turn_began.elapsed())
             });
             state.running -= 1;
+            self.tasks_ended.fetch_add(1, Relaxed);
             if state.is_finished {
                 break;
             }
