@@ -181,7 +181,7 @@ impl Rule {
                 Wildcard::any()
             }
         };
-        Some(Self { name, parents: anchored.then(|| segments.into_boxed_slice()), negated, directories_only })
+        Some(Self { name, parents: anchored.then(|| segments.into_iter().collect()), negated, directories_only })
     }
 
     fn bytes(&self) -> usize {

@@ -24,8 +24,8 @@ export function takePage(id: number): Answer {
   return translating(() => {
     const needed = native.heapNeeded(id)
     const room = needed > SMALL_BYTES ? heapRoom() : Infinity
-    const page = native.take(id, room)
-    return { ...page, outcome: JSON.parse(page.outcome), heap: { needed, room } }
+    const { pieces, records, outcome, isLast } = native.take(id, room)
+    return { pieces, records, outcome: JSON.parse(outcome), isLast, heap: { needed, room } }
   })
 }
 

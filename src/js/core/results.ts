@@ -4,10 +4,10 @@ import type { Answer } from './call.js'
 import { deferMatches } from './deferred-matches.js'
 import { formatCounts } from './format.js'
 import { matchesIn } from './records.js'
-import type { GlobResult, GrepCountsResult, GrepFilesResult, GrepOutcome, GrepResult } from './types.js'
+import type { GlobResult, GrepCountsResult, GrepFilesResult, GrepOutcome, GrepResult, Outcome } from './types.js'
 
 export function matchesResult(answer: Answer): GrepResult {
-  const result: GrepResult = { text: joined(answer.pieces), matches: [], ...outcomeOf(answer) }
+  const result: GrepResult = { text: joined(answer.pieces), matches: [], ...grepOutcomeOf(answer) }
   if (!deferMatches(result, answer)) result.matches = matchesIn(answer.records)
   return result
 }
@@ -19,17 +19,16 @@ export function joined([first = '', ...others]: string[]): string {
 
 export function filesResult(answer: Answer): GrepFilesResult {
   const { text, paths } = pathsIn(answer)
-  return { text, files: paths, ...outcomeOf(answer) }
+  return { text, files: paths, ...grepOutcomeOf(answer) }
 }
 
 export function countsResult(answer: Answer): GrepCountsResult {
   const counts: GrepCountsResult['counts'] = concatenated(answer.pieces.map((piece) => JSON.parse(`[${piece}]`)))
-  return { text: formatCounts(counts), counts, ...outcomeOf(answer) }
+  return { text: formatCounts(counts), counts, ...grepOutcomeOf(answer) }
 }
 
 export function pathsResult(answer: Answer): GlobResult {
-  const { filesSearched: _searched, binaryFiles: _binary, ...outcome } = outcomeOf(answer)
-  return { ...pathsIn(answer), ...outcome }
+  return Object.assign(pathsIn(answer), outcomeOf(answer))
 }
 
 function pathsIn({ pieces }: Answer): { text: string; paths: string[] } {
@@ -47,7 +46,17 @@ function concatenated<Entry>([first = [], ...others]: Entry[][]): Entry[] {
   return others.length > 0 ? first.concat(...others) : first
 }
 
-function outcomeOf({ outcome: { endOffset, ...outcome } }: Answer): Omit<GrepOutcome, 'text'> {
-  const complete = !outcome.truncated && !outcome.timedOut && outcome.skippedCount === 0
-  return { complete, ...outcome, ...(outcome.truncated && { nextOffset: endOffset }) }
+function grepOutcomeOf(answer: Answer): Omit<GrepOutcome, 'text'> {
+  const { filesSearched, binaryFiles } = answer.outcome
+  return Object.assign(outcomeOf(answer), { filesSearched, binaryFiles })
+}
+
+/** Spelled out, because V8 is slow to take the rest of an object in code that runs once for each call. */
+function outcomeOf(answer: Answer): Omit<Outcome, 'text'> {
+  const { truncated, timedOut, skipped, skippedCount, passedOver, endOffset } = answer.outcome
+  const complete = !truncated && !timedOut && skippedCount === 0
+  const outcome: Omit<Outcome, 'text'> = { complete, truncated, timedOut, skipped, skippedCount }
+  if (passedOver) outcome.passedOver = passedOver
+  if (truncated) outcome.nextOffset = endOffset
+  return outcome
 }
