@@ -67,7 +67,7 @@ unsafe impl GlobalAlloc for Allocator {
                     block
                 }
                 Source::SharedHeap => SHARED_HEAP.lock().malloc(layout.size(), layout.align()),
-                Source::OwnPages => pages::map(layout.size()),
+                Source::OwnPages => pages::map_large(layout.size()),
             }
         }
     }

@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code, reason = "the allocator needs bare mappings")]
 
-use std::ffi::c_void;
+use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -19,11 +19,23 @@ pub fn map(size: usize) -> *mut u8 {
     let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
     // SAFETY: the system chooses the address, so nothing that is in use is replaced.
     let start = or_null(unsafe { libc::mmap(null_mut(), size, access, flags, -1, 0) });
-    if !start.is_null() {
-        // SAFETY: the pages are ours, and this process sees no change in them. A refusal costs only speed.
-        unsafe { libc::madvise(start.cast(), size, libc::MADV_DONTFORK) };
-    }
+    advise(start, size, libc::MADV_DONTFORK);
     start
+}
+
+/// The same, in huge pages if the system has them. Faults would otherwise cost more than filling the pages does.
+pub fn map_large(size: usize) -> *mut u8 {
+    let start = map(size);
+    advise(start, size, libc::MADV_HUGEPAGE);
+    start
+}
+
+/// A refusal costs only speed.
+fn advise(start: *mut u8, size: usize, advice: c_int) {
+    if !start.is_null() {
+        // SAFETY: the pages are ours, and no advice that is given here changes what this process sees in them.
+        unsafe { libc::madvise(start.cast(), size, advice) };
+    }
 }
 
 /// Null if the system refuses, and then the old pages stay.
