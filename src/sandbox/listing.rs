@@ -34,7 +34,7 @@ struct Entry {
 impl Listing {
     /// Leaves out the files with other `endings`, which then need no sorting.
     pub fn read(dir: &Dir, endings: Endings, control: &Control) -> Result<Self, Halt> {
-        let mut listing = Self { names: Vec::with_capacity(512), entries: Vec::with_capacity(32), ..Self::default() };
+        let mut listing = Self { names: Vec::with_capacity(1024), entries: Vec::with_capacity(64), ..Self::default() };
         let mut finished = Ok(());
         let mut seen = 0_usize;
         dir.list(|name, kind| {
@@ -91,7 +91,12 @@ impl Listing {
     fn sorted(mut self) -> Self {
         let name = |entry: &Entry| entry.name(&self.names);
         if self.names.is_ascii() {
-            self.entries.sort_unstable_by(|a, b| name(a).cmp(name(b)));
+            // Most names differ within a few bytes, which spares a call to compare them.
+            let start = |entry: &Entry| name(entry).first_chunk().map(|&bytes| u64::from_be_bytes(bytes));
+            self.entries.sort_unstable_by(|a, b| match start(a).zip(start(b)) {
+                Some((left, right)) if left != right => left.cmp(&right),
+                _ => name(a).cmp(name(b)),
+            });
         } else {
             self.entries.sort_unstable_by(|a, b| compare_names(name(a), name(b)));
             self.differs_from_byte_order = !self.entries.is_sorted_by_key(name);

@@ -7,7 +7,8 @@ use crate::error::Reason;
 /// A task that has rendered this much hands it over before it goes on.
 const FULL_BYTES: usize = 128 * 1024;
 /// Room for a few entries, so that most chunks never grow.
-const FIRST_BYTES: usize = 256;
+const FIRST_BYTES: usize = 512;
+const FIRST_EVENTS: usize = 16;
 
 #[derive(Default)]
 pub struct Chunk {
@@ -73,6 +74,7 @@ impl Chunk {
         let start = self.bytes.len();
         if start == 0 {
             self.bytes.reserve(FIRST_BYTES);
+            self.events.reserve(FIRST_EVENTS);
         }
         let size = write(&mut self.bytes);
         self.events.push(Event::Entry { length: self.bytes.len() - start, size });
