@@ -3,6 +3,7 @@
 import { peakOf } from '../peers.mjs'
 import { withTree } from '../workload.mjs'
 
+const ROUNDS = 5
 const filler = 'const other = 1\n'
 
 function* manyFiles(count) {
@@ -28,16 +29,21 @@ function jobsOf(quick) {
   }
 }
 
+function search(root) {
+  return peakOf(`const { complete } = await new globgrep.Workspace(${JSON.stringify(root)}, { cache: 'off' }).grep('needle')
+  if (!complete) throw new Error('The search was cut short')`)
+}
+
+/** The median search of each root. They take turns, because a machine's speed drifts by more than the allowance. */
+function inTurns(roots) {
+  const rounds = Array.from({ length: ROUNDS }, () => roots.map(search))
+  return roots.map((_, index) => rounds.map((round) => round[index]).sort((a, b) => a.ms - b.ms)[ROUNDS >> 1])
+}
+
 export async function run(_trees, report, { quick }) {
   const rows = {}
   for (const [label, files] of Object.entries(jobsOf(quick))) {
-    const measure = (scale) =>
-      withTree(files(scale), (root) => {
-        const search = `const { complete } = await new globgrep.Workspace(${JSON.stringify(root)}, { cache: 'off' }).grep('needle')
-        if (!complete) throw new Error('The search was cut short')`
-        return Array.from({ length: 3 }, () => peakOf(search)).sort((a, b) => a.ms - b.ms)[1]
-      })
-    const [usual, large] = [await measure(1), await measure(10)]
+    const [usual, large] = await withTree(files(1), (one) => withTree(files(10), (ten) => inTurns([one, ten])))
     rows[label] = { ms: usual.ms, 'ms at ×10': large.ms, MB: usual.bytes / 1e6, 'MB at ×10': large.bytes / 1e6 }
   }
   report.table('Ten times the job', rows)
