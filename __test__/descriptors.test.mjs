@@ -1,11 +1,10 @@
-// On Linux a search holds several files at once and closes them together. The host must not feel that.
+// A search shares the host's table of descriptors, and the host must not feel that.
 
 import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import test from 'node:test'
 import { Workspace } from 'globgrep'
-import { preloadable } from './support/preload.mjs'
-import { hits, inProcess, limited, linux, scratch, tree } from './support/trees.mjs'
+import { hits, inProcess, limited, linux, tree } from './support/trees.mjs'
 
 const FILES = 2000
 const root = tree(hits(Array.from({ length: FILES }, (_, index) => `d${index % 20}/f${index}`).join(' ')))
@@ -21,14 +20,6 @@ async function searchAndCount({ Workspace: Class, require, input }) {
 
 test('a search leaves no file open', linux, () => {
   assert.deepEqual(inProcess(searchAndCount, root, { env: oneThread }), [FILES, 0])
-})
-
-test('where the kernel will not close a range, each file is closed, and it is asked once', linux, (context) => {
-  const shim = preloadable('no-close-range', context)
-  if (!shim) return
-  const env = { ...oneThread, LD_PRELOAD: shim, REFUSALS: `${scratch}/refusals` }
-  assert.deepEqual(inProcess(searchAndCount, root, { env }), [FILES, 0])
-  assert.equal(fs.readFileSync(env.REFUSALS, 'utf8'), 'refused\n')
 })
 
 test('files that the host opens during a search stay open', linux, async () => {
@@ -63,7 +54,7 @@ test("a search does not make the kernel grow the host's table of descriptors", l
   assert.equal(after, before)
 })
 
-test('three free descriptors are enough, though their numbers suggest that there are more', linux, () => {
+test('three free descriptors are enough', linux, () => {
   const result = inProcess(
     async ({ Workspace: Class, require, input }) => {
       const { closeSync, openSync } = require('node:fs')

@@ -5,7 +5,7 @@ import fs from 'node:fs'
 import test from 'node:test'
 import { Workspace } from 'globgrep'
 import { preloadable } from './support/preload.mjs'
-import { hits, inProcess, linux, open, settle, tree } from './support/trees.mjs'
+import { hits, inProcess, linux, open, tree } from './support/trees.mjs'
 import { unprivileged } from './support/user.mjs'
 
 const root = tree({ log: 'INFO a request was handled\n'.repeat(600_000), 'min.js': 'AAAA,CAAC;'.repeat(1_500_000) })
@@ -96,30 +96,13 @@ test('a read that blocks holds no call past its deadline, and starves no later o
     async ({ Workspace: Class, input }) => {
       const workspace = new Class(input, { cache: 'off' })
       const stalled = await Promise.all(Array.from({ length: 20 }, () => workspace.grep('hit', { timeoutMs: 1000 })))
+      stalled.push(workspace.grepSync('hit', { timeoutMs: 100 }))
       return [stalled.every(({ timedOut }) => timedOut), (await workspace.grep('hit', { path: 'a' })).text]
     },
     stalling,
     { env: { LD_PRELOAD: shim } },
   )
   assert.deepEqual(seen, [true, 'a:1:hit'])
-})
-
-// qemu, which runs the tests for arm64, has page faults of its own.
-test("a spawn by the host leaves the cache's pages alone", { skip: linux.skip || process.arch !== 'x64' }, async () => {
-  const wide = tree(Object.fromEntries(Array.from({ length: 5000 }, (_, index) => [`d${index}/`, ''])))
-  await settle()
-  const { cachedPages, faults } = inProcess(async ({ Workspace: Class, require, input }) => {
-    const workspace = new Class(input)
-    await workspace.warm()
-    const counts = Array.from({ length: 9 }, () => {
-      require('node:child_process').execFileSync('true')
-      const before = process.resourceUsage().minorPageFault
-      workspace.globSync('**/absent')
-      return process.resourceUsage().minorPageFault - before
-    })
-    return { cachedPages: workspace.cacheInfo().bytes / 4096, faults: Math.min(...counts) }
-  }, wide)
-  assert.ok(faults < cachedPages / 2, `${faults} faults for ${cachedPages} pages`)
 })
 
 test('a call that has ended compiles nothing', async () => {

@@ -151,3 +151,25 @@ test('files with more output than is held in memory', async () => {
   const cwd = tree({ a: 'hit\n', b: 'hit and a little more\nmiss\n'.repeat(250_000), c: 'hit\n' })
   for (const mode of ['--heading', '-C1', '--vimgrep']) await assertAgrees([mode, '--stats', 'hit'], {}, cwd)
 })
+
+test('long lines, which another engine matches so that it can be stopped', posix, () => {
+  const words = fc.sample(oneOf(['needle', 'Needle', 'é', 'É😀', 'thread', '\r', '\t', 'x'.repeat(400), '-', '12']), {
+    seed: 1,
+    numRuns: 6000,
+  })
+  const long = (from) => words.slice(from, from + 2000).join(' ')
+  const cwd = tree({ a: `short needle\n${long(0)}\n\n${long(2000)}\r\nneedle\n`, b: `${filler(9000)}\n${long(4000)}` })
+  const modes = fc.array(
+    oneOf(
+      '-i -S -w -x -F -v -U -o -c -b -n -r[$1] -rX --crlf --null-data --no-unicode --count-matches --multiline-dotall',
+    ),
+    { maxLength: 3 },
+  )
+  const regexes = oneOf(
+    String.raw`needle [N]eedle (\w+)\s(é) \bé\b ^$ \d+$ e\s+\S (?:x{400}\s){2} (n|t)[^a]{300}d .{9}\z \pL😀 (1?) ^.+$`,
+  )
+  const property = fc.asyncProperty(modes, regexes, (chosen, regex) =>
+    assertAgrees([...chosen, '-e', regex], { cache: 'off' }, cwd),
+  )
+  return fc.assert(property, runs(100))
+})

@@ -7,13 +7,15 @@ import { noticesOf } from './notices.mjs'
 const common = { outbase: 'src/js', outdir: 'dist', platform: 'node', target: 'node20' }
 const bundled = { ...common, bundle: true, format: 'esm', packages: 'external' }
 
-/** The other entry points take the classes from the main one, so that `instanceof` works across them. */
-const sharedClasses = {
-  name: 'shared classes',
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /^\.\.?\/(index|error)\.js$/ }, () => ({ path: '../index.js', external: true })),
+/** The other entry points share the addon, and take the classes from the main one, so that `instanceof` works across them. */
+const sharedModules = {
+  name: 'shared modules',
+  setup({ onResolve }) {
+    onResolve({ filter: /^\.\.?\/(index|error)\.js$/ }, () => ({ path: '../index.js', external: true }))
+    onResolve({ filter: /^\.\/addon\.cjs$/ }, () => ({ path: '../addon.cjs', external: true }))
+  },
 }
-const adapters = { ...bundled, plugins: [sharedClasses] }
+const adapters = { ...bundled, plugins: [sharedModules] }
 
 rmSync('dist', { recursive: true, force: true })
 await Promise.all([

@@ -1,5 +1,5 @@
 // 100,000 mixed calls, with aborts, closes and edits. Fails unless memory, descriptors, watches and threads end flat.
-// Needs Linux, and `node --expose-gc`.
+// Needs Linux with glibc 2.33 or later, a C compiler, and `node --expose-gc`.
 
 import assert from 'node:assert/strict'
 import { once } from 'node:events'
@@ -9,7 +9,7 @@ import { Tools, Workspace } from 'globgrep'
 import { agentTools } from 'globgrep/agent'
 import { discoverSources, searchTools } from 'globgrep/compat'
 import { ripgrep, spawnRipgrep } from 'globgrep/ripgrep'
-import { run, scratchDirectory } from './support.mjs'
+import { project, run, scratchDirectory } from './support.mjs'
 
 const [CALLS, SAMPLES, AT_ONCE, DIRECTORIES] = [100_000, 10, 20, 20]
 const MODES = ['off', 'stat', 'watch']
@@ -84,6 +84,15 @@ const calls = [
   },
 ]
 
+const meter = `${scratchDirectory()}/memory.node`
+run('cc', ['-shared', '-fPIC', '-o', meter, `${project}/scripts/soak-memory.c`])
+
+function allocatedBytes() {
+  const module = { exports: {} }
+  process.dlopen(module, meter)
+  return module.exports
+}
+
 async function sample() {
   // Stopped calls and background work end within this pause.
   await sleep(300)
@@ -95,6 +104,7 @@ async function sample() {
     .filter(fs.existsSync)
   return {
     'resident MB': Math.round(process.memoryUsage.rss() / 1e6),
+    'allocated MB': Math.round(allocatedBytes() / 1e5) / 10,
     'heap MB': Math.round(process.memoryUsage().heapUsed / 1e5) / 10,
     descriptors: descriptors.length,
     watches: descriptors.flatMap((file) => fs.readFileSync(file, 'utf8').match(/^inotify /gm) ?? []).length,
@@ -120,8 +130,8 @@ const rows = Object.values(samples)
 const [early, last] = [rows[2], rows.at(-1)]
 assert.deepEqual([last.descriptors, last.watches, last.threads], [early.descriptors, DIRECTORIES + 1, early.threads])
 
-// The allocator keeps freed memory for a while, so single samples jump. A leak raises the lowest of them too.
+// Resident memory is only shown, since the allocator keeps what is freed. Single samples jump. A leak raises the lowest of them too.
 const lowest = (figure, some) => Math.min(...some.map((row) => row[figure]))
 const growth = (figure) => lowest(figure, rows.slice(-3)) - lowest(figure, rows.slice(2, 5))
 assert.ok(growth('heap MB') <= 1, 'the heap grew')
-assert.ok(growth('resident MB') <= 10, 'resident memory grew')
+assert.ok(growth('allocated MB') <= 2, 'the memory in use grew')

@@ -12,6 +12,7 @@ mod binding;
 mod cache;
 mod control;
 mod engine;
+mod environment;
 mod error;
 mod fuzzy;
 mod git;
@@ -37,5 +38,6 @@ pub mod internals {
     pub use crate::control::Control;
     pub use crate::glob::{Anchor, Glob, GlobSet, State, expand};
     pub use crate::ignore::{Dialect, Name, Rules};
+    pub use crate::outline::checks::check_outline;
     pub use crate::pattern::{Matcher, Options, Syntax, Whole};
 }

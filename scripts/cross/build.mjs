@@ -45,7 +45,8 @@ function settings({ triple, os, libc }) {
       '-Clinker=rust-lld',
       '-Clinker-flavor=ld64.lld',
       `-Lnative=${macosSdk()}/usr/lib`,
-      '-Clink-args=-adhoc_codesign -install_name @rpath/globgrep.node',
+      // -S and -x leave out the symbols, which Rust's own strip step must not do.
+      '-Clink-args=-S -x -adhoc_codesign -install_name @rpath/globgrep.node',
     ],
     env: { MACOSX_DEPLOYMENT_TARGET: OLDEST_MACOS },
   }

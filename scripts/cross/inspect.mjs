@@ -63,10 +63,12 @@ function darwin(file) {
   const commands = llvm('objdump', '--macho', '--private-headers', file)
   assertOnly(captures(commands, /LC_LOAD_DYLIB\n.*\n +name (\S+)/g), /^\/usr\/lib\/libSystem\.B\.dylib$/)
   assert.deepEqual(captures(commands, /minos (\S+)/g), [OLDEST_MACOS])
+  const [strings] = captures(commands, /stroff (\d+)/g)
+  assert.equal(strings % 8, 0, 'macOS 27 refuses a string table that is not aligned to 8 bytes')
   const [signature] = captures(commands, /LC_CODE_SIGNATURE\n.*\n +dataoff (\d+)/g)
   assert.ok(signature, 'is not signed')
   assertSigned(readFileSync(file), Number(signature))
-  return `macOS ${OLDEST_MACOS}, one export, libSystem only, a valid signature`
+  return `macOS ${OLDEST_MACOS}, one export, libSystem only, aligned tables, a valid signature`
 }
 
 /** Throws if the binary is not fit to ship, and otherwise describes it. */

@@ -7,10 +7,8 @@ use super::roots::{self, CachedRoot};
 
 const DEFAULT_MIB: usize = 256;
 
-pub static BYTES: LazyLock<usize> = LazyLock::new(|| {
-    let chosen = std::env::var("GLOBGREP_CACHE_MB").ok().and_then(|text| text.parse().ok());
-    chosen.unwrap_or(DEFAULT_MIB).saturating_mul(1 << 20)
-});
+pub static BYTES: LazyLock<usize> =
+    LazyLock::new(|| crate::environment::get().cache_mib.unwrap_or(DEFAULT_MIB).saturating_mul(1 << 20));
 static USED: AtomicUsize = AtomicUsize::new(0);
 
 /// A share of the budget. It lives beside the memory that it stands for, and so is returned with it.

@@ -1,7 +1,5 @@
 //! Opens the files of a cached directory: to search one unless its filter rules it out, or to give one a filter.
 
-use std::fs::File;
-
 use super::budget::Charge;
 use super::dir::CachedDir;
 use super::filter::Filter;
@@ -11,7 +9,7 @@ use super::roots::CachedRoot;
 use super::screen::Screening;
 use super::session::Session;
 use crate::error::Halt;
-use crate::platform::Stat;
+use crate::platform::{OpenFile, Stat};
 use crate::sandbox::Opener;
 
 #[derive(Clone, Copy)]
@@ -25,7 +23,7 @@ pub struct FileRef<'a> {
 }
 
 pub enum Opened {
-    File(File, Stat),
+    File(OpenFile, Stat),
     /// It is unchanged and cannot match, so it was not opened.
     RuledOut {
         is_binary: bool,
@@ -57,7 +55,7 @@ impl CachedDir {
         session: &Session,
         file: FileRef,
         opener: &mut Opener,
-        build: impl FnOnce(File, u64) -> Option<Filter>,
+        build: impl FnOnce(OpenFile, u64) -> Option<Filter>,
     ) -> Result<(), Halt> {
         if self.confirm(session, file, opener) != Screening::MayMatch {
             return Ok(());

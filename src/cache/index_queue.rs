@@ -1,7 +1,6 @@
 //! The directories with files that searches have read and that still lack a filter.
 
 use std::collections::VecDeque;
-use std::fs::File;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -17,6 +16,7 @@ use super::roots::CachedRoot;
 use super::saved;
 use super::screen::Screening;
 use super::session::Session;
+use crate::platform::OpenFile;
 use crate::sandbox::{Listing, Opener, Root};
 
 /// How long new filters may wait to be saved while there are more to make.
@@ -77,7 +77,7 @@ impl IndexJob {
     }
 
     /// `build` reads a file of the given size. `give_way` is called before each file.
-    pub fn run(self, build: impl Fn(File, u64) -> Option<Filter>, give_way: impl Fn()) {
+    pub fn run(self, build: impl Fn(OpenFile, u64) -> Option<Filter>, give_way: impl Fn()) {
         let Some((root, node)) = self.root.upgrade().zip(self.node.upgrade()) else { return };
         let (listing, queued) = take_queued(&node);
         let settled_before = self.cache.settled_before();

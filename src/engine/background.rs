@@ -34,7 +34,7 @@ impl Drop for Foreground {
         if state.calls == 0 {
             CALLS_ENDED.notify_all();
             let wanted = IndexJob::waiting().min(*pool::THREADS).min(MAX_THREADS);
-            let start = || std::thread::Builder::new().name("globgrep-cache".to_owned()).spawn(work).is_ok();
+            let start = || platform::start_thread("globgrep-cache", work).is_ok();
             while state.threads < wanted && start() {
                 state.threads += 1;
             }

@@ -6,6 +6,7 @@ mod ripgrep;
 mod tests;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::Deserialize;
 
@@ -14,14 +15,16 @@ use crate::control::Control;
 use crate::error::{Code, Error, Result, catching};
 use crate::git::Environment;
 use crate::ignore::IgnoreSettings;
-use crate::pool;
 use crate::query::{Goal, Operation, Query, Request};
 use crate::sandbox::Root;
 use crate::search::{self, Answer, Context, Prepared, Search, Setup};
+use crate::{platform, pool};
 use background::Foreground;
 
 /// Reading fewer files than this takes a few milliseconds, and waiting for a second search loses nothing.
 const LARGE_ROOT_FILES: usize = 1000;
+/// Fewer brackets than this in a `deny` rule cannot nest deeply enough to matter to any stack.
+const FEW_BRACKETS: usize = 16;
 /// What is not queued by then is left to the searches that read it.
 const QUEUEING_MS: f64 = 5000.0;
 
@@ -39,6 +42,13 @@ pub struct Settings {
     pub persist: Option<Persist>,
 }
 
+#[derive(Clone, Copy)]
+enum Caller {
+    Free,
+    /// Its call needs no admission, since the calls ahead of it may be waiting for this very thread.
+    Blocked,
+}
+
 pub struct Engine {
     pub root: Arc<Root>,
     setup: Arc<Setup>,
@@ -46,7 +56,7 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let root = Arc::new(Root::new(&settings.root, &settings.deny)?);
+        let root = Arc::new(read_root(settings)?);
         let setup = Setup {
             ignore: IgnoreSettings::new(&settings.ignore_files, &settings.ignore_rules),
             git: settings.git,
@@ -61,33 +71,40 @@ impl Engine {
         self.root.open().ok().flatten().map(|sandbox| self.setup.cache.info(&sandbox)).unwrap_or_default()
     }
 
-    /// Searches on the calling thread.
-    pub fn search(self: &Arc<Self>, request: &Request, control: Arc<Control>) -> Result<Answer> {
-        let _foreground = Foreground::begin();
-        let search = Search::new(Arc::clone(&control));
-        catching(|| Arc::clone(&search).run_here(self.prepare_for(&search, request, control)))
+    /// Blocks the calling thread, and leaves the work to the pool. The host's thread may have little stack left, and a read
+    /// or a compilation there could not be given up at the deadline.
+    pub fn search(self: &Arc<Self>, request: Request, control: Arc<Control>) -> Result<Answer> {
+        let prepare = move |engine: &Arc<Self>, search: &Search, control| engine.prepare_for(search, &request, control);
+        self.start_with(Caller::Blocked, control, prepare)?.wait_for_page()
     }
 
     /// Searches on the pool, where the patterns are compiled too.
     pub fn start(self: &Arc<Self>, request: Request, control: Arc<Control>) -> Result<Arc<Search>> {
-        self.start_with(control, move |engine, search, control| engine.prepare_for(search, &request, control))
+        self.start_with(Caller::Free, control, move |engine, search, control| {
+            engine.prepare_for(search, &request, control)
+        })
     }
 
     fn start_with(
         self: &Arc<Self>,
+        caller: Caller,
         control: Arc<Control>,
         prepare: impl FnOnce(&Arc<Self>, &Search, Arc<Control>) -> Result<Prepared> + Send + 'static,
     ) -> Result<Arc<Search>> {
         if !pool::has_thread() {
-            return Err(Error::new(Code::Internal, "The system refused to start a thread"));
+            return Err(no_thread());
         }
         let search = Search::new(Arc::clone(&control));
         let (engine, started) = (Arc::clone(self), Arc::clone(&search));
-        pool::admit(move |admission| {
+        let run = move |admission| {
             let held = Box::new((admission, Foreground::begin()));
             let prepared = catching(|| prepare(&engine, &started, control));
             started.run_on_pool(prepared, held);
-        });
+        };
+        match caller {
+            Caller::Free => pool::admit(move |admission| run(Some(admission))),
+            Caller::Blocked => pool::spawn(Duration::ZERO, move || run(None)),
+        }
         Ok(search)
     }
 
@@ -143,4 +160,18 @@ impl Engine {
         let query = Query::new(request, operation, &sandbox)?;
         Ok(Prepared::Search(Box::new(Context::new(query, sandbox, control, Arc::clone(&self.setup)))))
     }
+}
+
+/// Braces are expanded by recursion, and the host's thread may have little stack left.
+fn read_root(settings: &Settings) -> Result<Root> {
+    if settings.deny.iter().all(|rule| rule.matches(['{', '(']).count() < FEW_BRACKETS) {
+        return Root::new(&settings.root, &settings.deny);
+    }
+    let (path, deny, (sender, root)) = (settings.root.clone(), settings.deny.clone(), std::sync::mpsc::channel());
+    _ = platform::start_thread("globgrep", move || _ = sender.send(catching(|| Root::new(&path, &deny))));
+    root.recv().map_err(|_| no_thread())?
+}
+
+fn no_thread() -> Error {
+    Error::new(Code::Internal, "The system refused to start a thread")
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Engine;
+use super::{Caller, Engine};
 use crate::control::Control;
 use crate::error::Result;
 use crate::platform::Kind;
@@ -14,13 +14,12 @@ use crate::search::{Answer, Context, Prepared, Search, Status};
 
 impl Engine {
     /// The engine's root is the one to confine the call to, or else its working directory.
-    pub fn start_ripgrep(self: &Arc<Self>, request: Request, input: Option<Arc<[u8]>>) -> Result<Arc<Search>> {
-        let input = if request.owns_input { Input::OfProcess } else { Input::Given(input.unwrap_or_default()) };
-        self.start_with(Arc::default(), move |engine, search, control| {
+    pub fn start_ripgrep(self: &Arc<Self>, request: Request, input: Input) -> Result<Arc<Search>> {
+        self.start_with(Caller::Free, Arc::default(), move |engine, search, control| {
             let prepared = engine.prepare_ripgrep(&request, input, control)?;
             // Standard input must not be read again.
             engine.queue_after(search, &prepared, || {
-                move |engine: &Self, control| engine.prepare_ripgrep(&request, Input::Given(Arc::default()), control)
+                move |engine: &Self, control| engine.prepare_ripgrep(&request, Input::empty(), control)
             });
             Ok(prepared)
         })
@@ -28,7 +27,11 @@ impl Engine {
 
     fn prepare_ripgrep(&self, request: &Request, input: Input, control: Arc<Control>) -> Result<Prepared> {
         let ended = |stdout: String, stderr, code| {
-            Ok(Prepared::Answered(Answer::printed(stdout.into_bytes(), Status { stderr, code }, true)))
+            Ok(Prepared::Answered(Answer::printed(
+                stdout.into_bytes(),
+                Status { stderr, code, ignores_input: false },
+                true,
+            )))
         };
         let resolved = match self.root.open()? {
             Some(sandbox) => ripgrep::resolve(request, input, &sandbox, &control).map(|resolved| (resolved, sandbox)),

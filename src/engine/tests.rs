@@ -19,7 +19,7 @@ fn a_file_is_cached_only_once_its_change_time_is_two_seconds_old() {
     let engine = Arc::new(engine);
     let files_cached_at = |now| {
         NOW.store(now, Relaxed);
-        engine.search(&Request { goal: Goal::Warm, ..Request::default() }, Arc::default()).unwrap();
+        engine.search(Request { goal: Goal::Warm, ..Request::default() }, Arc::default()).unwrap();
         engine.cache_info().files
     };
     assert_eq!(files_cached_at(changed - 60_000_000_000), 0, "the stamp lies in the future");

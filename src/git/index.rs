@@ -1,6 +1,5 @@
 //! The paths in git's index.
 
-use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -11,7 +10,7 @@ use super::Damaged;
 use super::trim::trim;
 use crate::error::catching;
 use crate::ignore::fingerprint;
-use crate::platform::Stat;
+use crate::platform::{OpenFile, Stat};
 use crate::sandbox::Root;
 
 /// Room for some four million paths.
@@ -19,7 +18,7 @@ const MAX_BYTES: usize = 512 << 20;
 
 /// An index that is open, and not yet read.
 pub struct IndexFile {
-    file: File,
+    file: OpenFile,
     stat: Stat,
     git_dir: PathBuf,
     hash: gix_hash::Kind,
@@ -63,7 +62,7 @@ impl IndexFile {
         let mut bytes = Vec::with_capacity(self.stat.size.try_into().map_err(|_| Damaged)?);
         self.file
             .rewind()
-            .and_then(|()| (&self.file).take(self.stat.size).read_to_end(&mut bytes))
+            .and_then(|()| (&mut self.file).take(self.stat.size).read_to_end(&mut bytes))
             .map_err(|_| Damaged)?;
         let own = self.decode(bytes)?;
         let mut tracked = Tracked {

@@ -4,6 +4,8 @@
 //! not or must not see, `parse`, which runs tree-sitter within bounds, and `walk`, which picks the definitions from the tree.
 //! `memory` counts what tree-sitter allocates. Markdown has only its headings, which `markdown` reads.
 
+#[cfg(any(test, not(feature = "node")))]
+pub mod checks;
 mod comments;
 mod languages;
 mod markdown;
@@ -17,7 +19,6 @@ mod walk;
 
 use serde::Serialize;
 
-use crate::control::Control;
 use crate::error::Halt;
 pub use languages::Language;
 
@@ -26,6 +27,9 @@ pub const MAX_FILE_BYTES: usize = 1 << 20;
 const MAX_DEFINITIONS: usize = 50_000;
 const MAX_NESTING: usize = 32;
 const MAX_NAME_BYTES: usize = 200;
+
+/// Says whether the call has ended, and then goes on saying so. Tests use it to stop the work at any point.
+pub type IsOver<'a> = &'a dyn Fn() -> bool;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -61,17 +65,24 @@ pub struct Outline {
 }
 
 impl Outline {
-    /// `text` is UTF-8 with LF line ends and no BOM. Text that does not parse gives the definitions that are known.
-    pub fn of(language: &Language, text: &[u8], control: &Control) -> Result<Self, Halt> {
-        control.check()?;
+    /// `text` is UTF-8 with LF line ends and no BOM. Text that does not parse gives the definitions that are known. The
+    /// calling thread needs a stack of 8 MiB, as the pool's have.
+    ///
+    /// # Errors
+    ///
+    /// `Halt::Stopped`, once `is_over` holds.
+    pub fn of(language: &Language, text: &[u8], is_over: IsOver) -> Result<Self, Halt> {
+        if is_over() {
+            return Err(Halt::Stopped);
+        }
         if text.len() > MAX_FILE_BYTES {
             return Ok(Self::default());
         }
         let mut outline = match &language.grammar {
             Some(grammar) => {
                 let sketch = (grammar.sketch)(text);
-                let Some(tree) = parse::parse(grammar, &sketch.text, control)? else { return Ok(Self::default()) };
-                let mut outline = walk::outline(grammar, &tree, sketch, control)?;
+                let Some(tree) = parse::parse(grammar, &sketch.text, is_over)? else { return Ok(Self::default()) };
+                let mut outline = walk::outline(grammar, &tree, sketch, is_over)?;
                 comments::attach(&mut outline.definitions, text, grammar.line_comments);
                 outline
             }

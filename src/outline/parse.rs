@@ -9,9 +9,9 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
+use super::IsOver;
 use super::languages::Grammar;
 use super::memory;
-use crate::control::Control;
 use crate::error::Halt;
 
 /// Tree-sitter reports its progress after this many steps.
@@ -26,28 +26,17 @@ const MAX_STEPS: usize = 1_000_000;
 const MAX_BYTES_HELD: usize = 128 << 20;
 const MAX_BYTES_ALLOCATED: usize = 512 << 20;
 /// At the end of the text, tree-sitter copies every path through its stack, and cannot be stopped. For an unfinished and
-/// ambiguous statement, as `a<a<a<…`, that takes memory by the square of the stack's size.
+/// ambiguous statement, as `a<a<a<…`, that takes memory by the square of the stack's size. It also frees such a stack by
+/// recursion, at up to 1 KiB a node, which a pool thread has room for.
 const MAX_STACK_NODES: usize = 8000;
-/// Tree-sitter frees an ambiguous stack by recursion. So all but a short text is parsed on a thread with room for that.
-const THREAD_STACK_BYTES: usize = 1024 * MAX_STACK_NODES;
-const MAX_BYTES_ON_ANY_STACK: usize = 2048;
 
-/// The tree may cover only the start of the text.
-pub fn parse(grammar: &Grammar, text: &[u8], control: &Control) -> Result<Option<Tree>, Halt> {
+/// The tree may cover only the start of the text. `None` depends on the text alone, so it may be remembered.
+pub fn parse(grammar: &Grammar, text: &[u8], is_over: IsOver) -> Result<Option<Tree>, Halt> {
     let budget = (MIN_STEPS + STEPS_PER_BYTE * text.len()).min(MAX_STEPS);
-    let run = || {
-        attempt(grammar, text, budget, control)
-            .or_else(|reached| attempt(grammar, &text[..reached], budget, control))
-            .ok()
-    };
-    let tree = if text.len() <= MAX_BYTES_ON_ANY_STACK {
-        run()
-    } else {
-        let roomy = std::thread::Builder::new().name("globgrep-parse".into()).stack_size(THREAD_STACK_BYTES);
-        std::thread::scope(|scope| roomy.spawn_scoped(scope, run).ok()?.join().ok()?)
-    };
-    control.check()?;
-    Ok(tree)
+    let tree = attempt(grammar, text, budget, is_over)
+        .or_else(|reached| attempt(grammar, &text[..reached], budget, is_over))
+        .ok();
+    if is_over() { Err(Halt::Stopped) } else { Ok(tree) }
 }
 
 /// Whether the parse has used at most one `parts`th of each bound.
@@ -60,7 +49,7 @@ fn is_within(parts: usize, steps: usize, budget: usize) -> bool {
 }
 
 /// The error is how many bytes half of the bounds were enough for.
-fn attempt(grammar: &Grammar, text: &[u8], budget: usize, control: &Control) -> Result<Tree, usize> {
+fn attempt(grammar: &Grammar, text: &[u8], budget: usize, is_over: IsOver) -> Result<Tree, usize> {
     memory::start_counting();
     // A used parser keeps spare blocks, which would make the counts depend on earlier texts.
     let mut parser = Parser::new();
@@ -69,7 +58,7 @@ fn attempt(grammar: &Grammar, text: &[u8], budget: usize, control: &Control) -> 
     let spent = Cell::new(0);
     let charge = |steps| {
         spent.set(spent.get() + steps);
-        is_stopped.set(is_stopped.get() || !is_within(1, spent.get(), budget) || control.is_over());
+        is_stopped.set(is_stopped.get() || !is_within(1, spent.get(), budget) || is_over());
         !is_stopped.get()
     };
     let mut reached = 0;
@@ -80,10 +69,14 @@ fn attempt(grammar: &Grammar, text: &[u8], budget: usize, control: &Control) -> 
         let steps = if state.has_error() { STEPS_PER_REPORT_IN_ERROR } else { STEPS_PER_REPORT };
         if charge(steps) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
-    // The lexer cannot be stopped, but it can be told that the text has ended.
-    let mut read = |at: usize, _| match text.get(at..) {
-        Some(rest) if charge(STEPS_PER_PIECE) => &rest[..rest.len().min(PIECE_BYTES)],
-        _ => &[],
+    // The lexer cannot be stopped, but it can be told that the text has ended. The exception is the end of the last piece:
+    // if that cuts a character, the lexer asks for it again, and decodes the answer even if that is a null pointer.
+    let mut piece = 0..0;
+    let mut read = |at: usize, _| {
+        if at <= text.len() && charge(STEPS_PER_PIECE) {
+            piece = at..text.len().min(at + PIECE_BYTES);
+        }
+        if piece.contains(&at) { &text[at..piece.end] } else { &[] }
     };
     let tree = parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut progress)));
     tree.filter(|_| !is_stopped.get()).ok_or(reached)

@@ -1,7 +1,10 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
 use super::*;
 
 fn outline(file_name: &str, text: &str) -> Outline {
-    Outline::of(Language::of(file_name.as_bytes()).unwrap(), text.as_bytes(), &Control::default()).ok().unwrap()
+    Outline::of(Language::of(file_name.as_bytes()).unwrap(), text.as_bytes(), &|| false).ok().unwrap()
 }
 
 #[test]
@@ -20,17 +23,55 @@ fn a_definition_starts_at_its_attributes_and_below_its_comment() {
 }
 
 #[test]
-fn ambiguous_code_does_not_overflow_a_small_stack() {
-    for repeats in [500, 40_000] {
-        let text = format!("int total(void) {{}}\nint x = {}", "(a)*".repeat(repeats));
-        let small = std::thread::Builder::new().stack_size(256 << 10);
-        small.spawn(move || outline("a.c", &text)).unwrap().join().unwrap();
+fn ambiguous_code_fits_the_stack_of_a_pool_thread() {
+    let text = format!("int total(void) {{}}\nint x = {}", "(a)*".repeat(40_000));
+    let thread = std::thread::Builder::new().stack_size(crate::platform::STACK_BYTES);
+    assert_eq!(&*thread.spawn(move || outline("a.c", &text)).unwrap().join().unwrap().definitions[0].name, "total");
+}
+
+#[test]
+fn a_parse_can_be_stopped_wherever_a_piece_cuts_a_character() {
+    for padding in 0..4 {
+        let text = format!("{}/* {} */\nfunction total() {{}}\n", " ".repeat(padding), "检查😀é".repeat(400));
+        (0..20).for_each(|stop| checks::check_outline(0, text.as_bytes(), stop));
+    }
+}
+
+#[test]
+fn indentation_after_any_line_end_fits_the_buffer_of_the_python_scanner() {
+    for line_start in ["", "\r", "\x0c", "#\0", "\\\n"] {
+        let stairs: Vec<_> = (1..600).map(|depth| format!("{line_start}{}if 'a':", " ".repeat(depth))).collect();
+        assert_eq!(&*outline("a.py", &format!("def total():\n{}", stairs.join("\n"))).definitions[0].name, "total");
+    }
+}
+
+/// Parts of all the languages, with an eye to what their scanners keep track of.
+const FRAGMENTS: &str = concat!(
+    "def f(|class A |function g() |fn h() |func (r R) m() |int i(void) |namespace n |<?php |# 标题|end|=>|x = |",
+    "\n|\n  |\n\t|\r|\0|\\| |{|}|(|)|[|]|<|>|:|;|,|\"|'|`|\"\"\"|/*|*/|//|#|#if A\n|#else\n|#endif\n|",
+    "f\"{|$\"{|${|#{|%w(|r#\"|R\"x(|<<~A\n|<<<A\n|A\n|<a>|é|检查订单|😀|\u{2028}|\u{FEFF}",
+);
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn no_text_or_stop_harms_the_parser(
+        language: usize,
+        stop: usize,
+        runs in prop::collection::vec(
+            (prop::sample::select(FRAGMENTS.split('|').collect::<Vec<_>>()), prop_oneof![19 => Just(1), 1 => 2..400_usize]),
+            1..60,
+        ),
+    ) {
+        let text: String = runs.iter().map(|(fragment, count)| fragment.repeat(*count)).collect();
+        checks::check_outline(language, text.as_bytes(), stop);
     }
 }
 
 #[test]
 fn a_call_that_is_over_is_stopped() {
-    let result = Outline::of(Language::of(b"a.py").unwrap(), b"def f(): pass", &Control::new(0.0));
+    let result = Outline::of(Language::of(b"a.py").unwrap(), b"def f(): pass", &|| true);
     assert!(matches!(result, Err(Halt::Stopped)));
 }
 

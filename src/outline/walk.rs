@@ -8,8 +8,7 @@ use tree_sitter::{Node, Tree};
 
 use super::languages::{Grammar, Role};
 use super::sketch::Sketch;
-use super::{Definition, Kind, MAX_NESTING, Outline, line_of_row, names, tidy_name};
-use crate::control::Control;
+use super::{Definition, IsOver, Kind, MAX_NESTING, Outline, line_of_row, names, tidy_name};
 use crate::error::Halt;
 
 /// Nodes that lie deeper are not visited.
@@ -35,7 +34,7 @@ struct Walk<'a> {
     bound: Option<usize>,
 }
 
-pub fn outline(grammar: &Grammar, tree: &Tree, sketch: Sketch<'_>, control: &Control) -> Result<Outline, Halt> {
+pub fn outline(grammar: &Grammar, tree: &Tree, sketch: Sketch<'_>, is_over: IsOver) -> Result<Outline, Halt> {
     let macros = sketch.macros.into_iter().peekable();
     let mut walk =
         Walk { roles: grammar.roles(), text: &sketch.text, macros, outline: Outline::default(), bound: None };
@@ -43,8 +42,8 @@ pub fn outline(grammar: &Grammar, tree: &Tree, sketch: Sketch<'_>, control: &Con
     let mut frame = Frame::default();
     let mut outer = Vec::new();
     'nodes: for visited in 1.. {
-        if visited % NODES_PER_CHECK == 0 {
-            control.check()?;
+        if visited % NODES_PER_CHECK == 0 && is_over() {
+            return Err(Halt::Stopped);
         }
         if let Some(inner) = walk.visit(cursor.node(), &mut frame)
             && outer.len() < MAX_DEPTH

@@ -10,6 +10,7 @@
 
 mod backtrack;
 mod class_budget;
+mod interruptible;
 mod javascript;
 mod javascript_class;
 mod linear;
@@ -34,6 +35,7 @@ use crate::error::{Error, Halt, Result};
 use crate::limits;
 use backtrack::Program;
 use class_budget::ClassBudget;
+pub use interruptible::InterruptibleMatcher;
 use linear::LinearRegex;
 use parsed::ParsedPattern;
 pub use perl::PerlMatcher;

@@ -26,6 +26,8 @@ pub struct Notifier {
     mount_points: Option<Vec<Vec<u8>>>,
     /// By the number of the watch.
     places: HashMap<i32, Place>,
+    /// Half of what the user may have, so that the host and the user's editor can still watch files.
+    max_watches: usize,
 }
 
 /// A device and an inode.
@@ -41,15 +43,17 @@ struct Place {
 impl Notifier {
     pub fn new() -> io::Result<Self> {
         let mount_table = File::open("/proc/self/mountinfo")?;
+        let allowed = std::fs::read_to_string("/proc/sys/fs/inotify/max_user_watches").unwrap_or_default();
         Ok(Self {
             queue: inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?,
             mount_table,
             mount_points: None,
             places: HashMap::new(),
+            max_watches: allowed.trim().parse().unwrap_or(usize::MAX) / 2,
         })
     }
 
-    /// The same directory always gets the same number. `StorageFull` means that the user has no watches left.
+    /// The same directory always gets the same number. `StorageFull` means that no watches are left for us.
     pub fn add(&mut self, dir: &Dir) -> io::Result<i32> {
         let of_files = WatchFlags::MODIFY | WatchFlags::CLOSE_WRITE | WatchFlags::ATTRIB;
         let of_names = WatchFlags::CREATE | WatchFlags::DELETE | WatchFlags::MOVE;
@@ -57,6 +61,10 @@ impl Notifier {
         // Through the handle, because a path could be swapped for a link.
         let path = format!("/proc/self/fd/{}", dir.as_fd().as_raw_fd());
         let number = inotify::add_watch(&self.queue, path, of_files | of_names | of_itself)?;
+        if self.places.len() >= self.max_watches && !self.places.contains_key(&number) {
+            self.remove(number);
+            return Err(io::ErrorKind::StorageFull.into());
+        }
         // After the watch, so that a move in between is reported.
         let (own, parent) =
             fstat(dir).and_then(|own| Ok((own, statat(dir, "..", AtFlags::empty())?))).inspect_err(|_| {

@@ -22,18 +22,32 @@ pub use notifier::Notifier;
 
 #[cfg(target_os = "linux")]
 mod access_time;
+#[cfg(target_os = "macos")]
+mod cloud;
 #[cfg(target_os = "linux")]
-mod allocator;
-#[cfg_attr(not(target_os = "linux"), path = "no_handles.rs")]
-pub mod handles;
-#[cfg(target_os = "linux")]
-mod pages;
+mod seccomp;
+
+mod descriptor;
+#[cfg_attr(any(test, not(feature = "node")), allow(unused_imports, reason = "only the binding uses it"))]
+pub use descriptor::Descriptor;
+
+#[cfg(unix)]
+mod host_files;
+#[cfg(unix)]
+mod locks;
+#[cfg(unix)]
+pub use locks::{OpenFile, look_at_host};
+#[cfg(windows)]
+pub use windows::{OpenFile, look_at_host};
+
 pub mod private;
 mod processor;
 pub(crate) use processor::vectorized;
 pub use processor::with_vectors;
 mod thread;
-pub use thread::{ThreadUsage, lower_priority};
+#[cfg(test)]
+pub use thread::STACK_BYTES;
+pub use thread::{ThreadUsage, lower_priority, start_thread};
 
 /// The order is part of the saved cache's format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]

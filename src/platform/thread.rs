@@ -1,6 +1,39 @@
-//! What the system knows of the calling thread, and its priority.
+//! Starts our threads, and tells what the system knows of the calling one.
 
 use std::time::Duration;
+
+/// Enough for a regex of the deepest nesting allowed, and for the parser.
+pub const STACK_BYTES: usize = 8 << 20;
+
+/// Every thread of ours starts here. Without a given stack size, Rust would look for one in the environment, which the
+/// host may be changing.
+pub fn start_thread(name: &str, work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+    let thread = std::thread::Builder::new().name(name.to_owned()).stack_size(STACK_BYTES).spawn(|| {
+        #[cfg(unix)]
+        block_signals();
+        #[cfg(target_os = "macos")]
+        super::cloud::forbid_downloads();
+        work();
+    });
+    thread.map(drop)
+}
+
+/// Signals then go to the host's threads, and a write past a limit or to a closed pipe only fails. Those that report a
+/// fault stay open, so that the host's crash reporter still hears of one.
+#[cfg(unix)]
+#[allow(unsafe_code, reason = "no library that we use wraps these calls")]
+fn block_signals() {
+    use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
+    let mut signals = std::mem::MaybeUninit::uninit();
+    // SAFETY: `sigfillset` fills the set before the other calls read it, and the mask is the calling thread's alone.
+    unsafe {
+        libc::sigfillset(signals.as_mut_ptr());
+        for fault in [SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP] {
+            libc::sigdelset(signals.as_mut_ptr(), fault);
+        }
+        libc::pthread_sigmask(libc::SIG_BLOCK, signals.as_ptr(), std::ptr::null_mut());
+    }
+}
 
 /// How a thread has spent its life so far.
 #[derive(Clone, Copy)]
@@ -48,7 +81,9 @@ fn waits() -> Option<i64> {
 pub fn lower_priority() {
     // On Linux, "this process" means the calling thread.
     #[cfg(target_os = "linux")]
-    let _ = rustix::process::setpriority_process(None, 19);
+    if !super::seccomp::is_filtered() {
+        _ = rustix::process::setpriority_process(None, 19);
+    }
     #[cfg(target_os = "macos")]
     // SAFETY: it takes no pointer, and affects only the calling thread.
     let _ = unsafe { libc::pthread_set_qos_class_self_np(libc::qos_class_t::QOS_CLASS_UTILITY, 0) };

@@ -1,7 +1,6 @@
 //! Directory handles on Linux and macOS. No call here follows a symbolic link.
 
 use std::ffi::OsStr;
-use std::fs::File;
 use std::io;
 use std::ops::ControlFlow;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -11,7 +10,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags};
 use rustix::io::Errno;
 
-use super::{Access, Kind, Placeholder, Stat};
+use super::{Access, Kind, OpenFile, Placeholder, Stat};
 
 pub struct Dir(OwnedFd);
 
@@ -24,8 +23,7 @@ impl Dir {
     /// Opens an absolute path in one call, if the system can tell that no link is on the way. `None` tells nothing.
     #[cfg(target_os = "linux")]
     pub fn open_if_real(path: &Path) -> Option<Self> {
-        let flags = dir_flags(Access::Lookup);
-        fs::openat2(fs::CWD, path, flags, Mode::empty(), fs::ResolveFlags::NO_SYMLINKS).ok().map(Self)
+        open_without_links(fs::CWD, path.as_os_str().as_bytes(), Access::Lookup, fs::ResolveFlags::empty())
     }
 
     #[cfg(not(target_os = "linux"))]
@@ -39,8 +37,9 @@ impl Dir {
             let name = if path.is_empty() { b"." } else { path };
             return Ok(Self(fs::openat(&self.0, name, dir_flags(access), Mode::empty())?));
         };
-        if let Some(opened) = self.open_in_one_call(path, access) {
-            return opened;
+        #[cfg(target_os = "linux")]
+        if let Some(opened) = open_without_links(self.as_fd(), path, access, fs::ResolveFlags::BENEATH) {
+            return Ok(opened);
         }
         let mut parent = None;
         for name in path[..slash].split(|&byte| byte == b'/') {
@@ -49,45 +48,32 @@ impl Dir {
         parent.as_ref().unwrap_or(self).open_dir(&path[slash + 1..], access)
     }
 
-    /// Lets the kernel refuse links in every component. `None` where it cannot: an old kernel, a
-    /// seccomp filter, or a path over `PATH_MAX`.
-    #[cfg(target_os = "linux")]
-    fn open_in_one_call(&self, path: &[u8], access: Access) -> Option<io::Result<Self>> {
-        let resolve = fs::ResolveFlags::BENEATH | fs::ResolveFlags::NO_SYMLINKS;
-        match fs::openat2(&self.0, path, dir_flags(access), Mode::empty(), resolve) {
-            Err(Errno::NOSYS | Errno::PERM | Errno::NAMETOOLONG | Errno::AGAIN) => None,
-            opened => Some(opened.map(Self).map_err(Into::into)),
-        }
-    }
-
-    #[cfg(not(target_os = "linux"))]
-    #[allow(clippy::unused_self, reason = "mirrors the Linux method")]
-    fn open_in_one_call(&self, _: &[u8], _: Access) -> Option<io::Result<Self>> {
-        None
-    }
-
     /// The caller checks the kind: without `O_NONBLOCK`, a FIFO would hang the open itself.
-    #[inline(always)]
-    pub fn open_file(&self, name: &[u8], placeholder: Placeholder) -> io::Result<(File, Stat)> {
-        if placeholder == Placeholder::Refuse {
-            #[cfg(target_os = "macos")]
-            self.refuse_dataless(name)?;
+    pub fn open_file(&self, name: &[u8], placeholder: Placeholder) -> io::Result<(OpenFile, Stat)> {
+        #[cfg(target_os = "macos")]
+        if placeholder == Placeholder::Download {
+            // The first read fetches the whole file.
+            super::cloud::allowing_downloads(|| io::Read::read(&mut self.open_anew(name)?.0, &mut [0]))?;
         }
+        #[cfg(not(target_os = "macos"))]
+        let _ = placeholder;
+        let kept = OpenFile::reuse(name, || fs::statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW).ok());
+        let (file, stat) = kept.map_or_else(|| self.open_anew(name), Ok)?;
+        #[cfg(target_os = "macos")]
+        if stat.st_flags & super::cloud::SF_DATALESS != 0 {
+            return Err(super::not_downloaded());
+        }
+        Ok((file, convert(&stat)))
+    }
+
+    fn open_anew(&self, name: &[u8]) -> io::Result<(OpenFile, fs::Stat)> {
         let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
         #[cfg(target_os = "linux")]
         let file = super::access_time::open(&self.0, name, flags)?;
         #[cfg(not(target_os = "linux"))]
         let file = fs::openat(&self.0, name, flags, Mode::empty())?;
-        let stat = convert(&fs::fstat(&file)?);
-        Ok((file.into(), stat))
-    }
-
-    /// Apple's TN3150 gives this flag as the way to tell without a download.
-    #[cfg(target_os = "macos")]
-    fn refuse_dataless(&self, name: &[u8]) -> io::Result<()> {
-        const SF_DATALESS: u32 = 0x4000_0000;
-        let flags = fs::statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW)?.st_flags;
-        if flags & SF_DATALESS == 0 { Ok(()) } else { Err(super::not_downloaded()) }
+        let stat = fs::fstat(&file)?;
+        Ok((OpenFile::new(file.into(), Some(name), &stat), stat))
     }
 
     pub fn stat(&self, name: &[u8]) -> io::Result<Stat> {
@@ -140,6 +126,17 @@ impl AsFd for Dir {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.0.as_fd()
     }
+}
+
+/// Lets the kernel refuse links in every component. A failure tells nothing, since a sandbox may refuse the call with any
+/// error. The caller then opens one name at a time, which gives the true one.
+#[cfg(target_os = "linux")]
+fn open_without_links(from: BorrowedFd, path: &[u8], access: Access, resolve: fs::ResolveFlags) -> Option<Dir> {
+    static IS_FILTERED: std::sync::LazyLock<bool> = std::sync::LazyLock::new(super::seccomp::is_filtered);
+    if *IS_FILTERED {
+        return None;
+    }
+    fs::openat2(from, path, dir_flags(access), Mode::empty(), resolve | fs::ResolveFlags::NO_SYMLINKS).ok().map(Dir)
 }
 
 /// Whether every write here passes through this kernel and moves ctime. Network and FUSE mounts, and FAT, fail that.

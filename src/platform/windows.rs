@@ -27,6 +27,11 @@ const NO_DEVICE: u64 = u64::MAX;
 const ERROR_TOO_MANY_OPEN_FILES: i32 = 4;
 const ERROR_DELETE_PENDING: i32 = 303;
 
+/// A lock belongs to its handle here, so closing ours costs the host nothing.
+pub type OpenFile = File;
+
+pub fn look_at_host() {}
+
 pub struct Dir(cursor::Dir);
 
 impl Dir {

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::platform;
+use crate::{environment, platform};
 pub use admission::admit;
 use queue::Queue;
 pub use supervisor::supervise;
@@ -21,15 +21,11 @@ const DEFAULT_MAX_THREADS: usize = 8;
 const MAX_CHOSEN_THREADS: usize = 256;
 /// With those that are stuck.
 const MAX_THREADS: usize = 1024;
-/// Enough for a regex of the deepest nesting allowed.
-const STACK_BYTES: usize = 8 << 20;
-
 /// For one search, while its reads wait for the disk.
 const MAX_WAITING_THREADS: usize = 32;
 
 static CHOSEN_THREADS: LazyLock<Option<usize>> = LazyLock::new(|| {
-    let chosen = std::env::var("GLOBGREP_THREADS").ok().and_then(|text| text.parse().ok());
-    chosen.filter(|&count| count > 0).map(|count: usize| count.min(MAX_CHOSEN_THREADS))
+    environment::get().threads.filter(|&count| count > 0).map(|count: usize| count.min(MAX_CHOSEN_THREADS))
 });
 
 /// How many threads work on one search, unless they wait for the disk.
@@ -105,7 +101,7 @@ impl Pool {
     }
 
     fn add_thread(&mut self) {
-        if std::thread::Builder::new().name("globgrep".to_owned()).stack_size(STACK_BYTES).spawn(work).is_ok() {
+        if platform::start_thread("globgrep", work).is_ok() {
             self.threads += 1;
             self.idle += 1;
         }

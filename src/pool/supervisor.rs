@@ -20,8 +20,7 @@ static CALL_ARRIVED: Condvar = Condvar::new();
 /// Calls `look` every few milliseconds, until it returns false.
 pub fn supervise(look: impl FnMut() -> bool + Send + 'static) {
     let mut state = STATE.lock();
-    state.has_thread =
-        state.has_thread || std::thread::Builder::new().name("globgrep-timer".to_owned()).spawn(work).is_ok();
+    state.has_thread = state.has_thread || crate::platform::start_thread("globgrep-timer", work).is_ok();
     // Without the thread, calls still end by themselves unless they are stuck.
     if state.has_thread {
         state.new.push(Box::new(look));

@@ -1,7 +1,6 @@
 //! Opens directories and files for one worker.
 
 use std::borrow::Cow;
-use std::fs::File;
 use std::io::{self, Read};
 use std::time::{Duration, Instant};
 
@@ -12,35 +11,24 @@ use crate::control::Control;
 use crate::error::{Halt, Reason};
 use crate::glob::Endings;
 use crate::limits;
-use crate::platform::{self, Access, Dir, Kind, Placeholder, Stat};
+use crate::platform::{self, Access, Dir, Kind, OpenFile, Placeholder, Stat};
 
 /// Keeps only the directory that it used last, so a search holds no more handles as it goes deeper.
 pub struct Opener<'a> {
     sandbox: &'a Sandbox,
     path: Vec<u8>,
     dir: Option<Dir>,
-    /// An open waits if the process has no handle left.
-    waits: bool,
 }
 
 impl<'a> Opener<'a> {
     pub fn new(sandbox: &'a Sandbox) -> Self {
-        Self { sandbox, path: Vec::new(), dir: None, waits: true }
-    }
-
-    /// For a worker that holds other files open: it would wait for their handles in vain.
-    #[inline(always)]
-    pub fn without_waiting<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.waits = false;
-        let result = work(self);
-        self.waits = true;
-        result
+        Self { sandbox, path: Vec::new(), dir: None }
     }
 
     fn reopen(&mut self, directory: &[u8], access: Access) -> io::Result<&Dir> {
         self.dir = None;
         directory.clone_into(&mut self.path);
-        Ok(self.dir.insert(patiently_if(self.waits, || self.sandbox.dir.open_dir(trimmed(directory), access))?))
+        Ok(self.dir.insert(patiently(|| self.sandbox.dir.open_dir(trimmed(directory), access))?))
     }
 
     pub fn dir(&mut self, directory: &[u8]) -> io::Result<&Dir> {
@@ -87,16 +75,13 @@ impl<'a> Opener<'a> {
         self.dir(directory)?.stat(name)
     }
 
-    #[inline(always)]
-    pub fn file(&mut self, directory: &[u8], name: &[u8]) -> Result<(File, Stat), Halt> {
-        let waits = self.waits;
-        regular_file(self.dir(directory)?, name, Placeholder::Refuse, waits)
+    pub fn file(&mut self, directory: &[u8], name: &[u8]) -> Result<(OpenFile, Stat), Halt> {
+        regular_file(self.dir(directory)?, name, Placeholder::Refuse)
     }
 
     /// Like `file`, but a file that is only in the cloud is fetched.
-    pub fn download(&mut self, directory: &[u8], name: &[u8]) -> Result<(File, Stat), Halt> {
-        let waits = self.waits;
-        regular_file(self.dir(directory)?, name, Placeholder::Download, waits)
+    pub fn download(&mut self, directory: &[u8], name: &[u8]) -> Result<(OpenFile, Stat), Halt> {
+        regular_file(self.dir(directory)?, name, Placeholder::Download)
     }
 
     /// The name under which `directory` lists the entry `name`, which may be a short name or in another letter case.
@@ -117,34 +102,26 @@ impl<'a> Opener<'a> {
 
     pub fn read_with_stamp(&mut self, directory: &[u8], name: &[u8]) -> Result<(Vec<u8>, Option<Stat>), Halt> {
         let (file, stat) = self.file(directory, name)?;
-        Ok((contents(&file, stat.size, limits::IGNORE_FILE_BYTES)?, platform::keeps_stamps(&file).then_some(stat)))
+        let stamp = platform::keeps_stamps(&file).then_some(stat);
+        Ok((contents(file, stat.size, limits::IGNORE_FILE_BYTES)?, stamp))
     }
 }
 
-#[inline(always)]
-fn regular_file(dir: &Dir, name: &[u8], placeholder: Placeholder, waits: bool) -> Result<(File, Stat), Halt> {
-    let (file, stat) = patiently_if(waits, || dir.open_file(name, placeholder))?;
+fn regular_file(dir: &Dir, name: &[u8], placeholder: Placeholder) -> Result<(OpenFile, Stat), Halt> {
+    let (file, stat) = patiently(|| dir.open_file(name, placeholder))?;
     if stat.kind == Kind::File { Ok((file, stat)) } else { Err(Halt::Vanished) }
 }
 
 pub fn read_whole(dir: &Dir, name: &[u8]) -> Result<Vec<u8>, Halt> {
-    let (file, stat) = regular_file(dir, name, Placeholder::Refuse, true)?;
-    contents(&file, stat.size, limits::IGNORE_FILE_BYTES)
+    let (file, stat) = regular_file(dir, name, Placeholder::Refuse)?;
+    contents(file, stat.size, limits::IGNORE_FILE_BYTES)
 }
 
-pub fn contents(file: &File, size: u64, most: usize) -> Result<Vec<u8>, Halt> {
+pub fn contents(file: OpenFile, size: u64, most: usize) -> Result<Vec<u8>, Halt> {
     let allowed = usize::try_from(size).ok().filter(|&size| size <= most);
     let mut bytes = Vec::with_capacity(allowed.ok_or(Halt::Skip(Reason::TooLarge))?);
     file.take(size).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-#[inline(always)]
-fn patiently_if<T>(waits: bool, mut open: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    match open() {
-        Err(error) if waits && platform::is_out_of_handles(&error) => patiently(open),
-        result => result,
-    }
 }
 
 /// Retries briefly while the process has no handle left. After one wait in vain, opens fail at once for a second,

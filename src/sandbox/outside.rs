@@ -1,6 +1,5 @@
 //! The few reads that may leave the root: the ignore rules of the repository around it, and git's own files.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -9,7 +8,7 @@ use super::Root;
 use super::opener::{contents, patiently, read_whole};
 use super::root::canonical;
 use crate::error::{Halt, Reason};
-use crate::platform::{self, Dir, Kind, Placeholder, Stat};
+use crate::platform::{self, Dir, Kind, OpenFile, Placeholder, Stat};
 
 impl Root {
     /// Whether an absolute path, taken as it is spelt, lies in the root and is denied.
@@ -20,7 +19,7 @@ impl Root {
     }
 
     /// Opens a regular file of at most `most` bytes, through any links. `None` if it is missing or denied.
-    pub fn open_anywhere(&self, path: &Path, most: usize) -> Result<Option<(File, Stat)>, Halt> {
+    pub fn open_anywhere(&self, path: &Path, most: usize) -> Result<Option<(OpenFile, Stat)>, Halt> {
         let open = || {
             let real = canonical(path)?;
             let (directory, name) = real.parent().zip(real.file_name()).ok_or(Halt::Vanished)?;
@@ -41,7 +40,7 @@ impl Root {
     }
 
     pub fn read_anywhere(&self, path: &Path, most: usize) -> Result<Option<Vec<u8>>, Halt> {
-        self.open_anywhere(path, most)?.map(|(file, stat)| contents(&file, stat.size, most)).transpose()
+        self.open_anywhere(path, most)?.map(|(file, stat)| contents(file, stat.size, most)).transpose()
     }
 }
 

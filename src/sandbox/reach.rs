@@ -55,7 +55,7 @@ impl Reach {
         } else {
             let opened = sandbox.root.open_anywhere(&real, limits::IGNORE_FILE_BYTES);
             let opened = opened.and_then(|opened| opened.ok_or(Halt::Vanished));
-            opened.and_then(|(file, stat)| contents(&file, stat.size, limits::IGNORE_FILE_BYTES))
+            opened.and_then(|(file, stat)| contents(file, stat.size, limits::IGNORE_FILE_BYTES))
         };
         text.map_err(|halt| match halt {
             Halt::Skip(Reason::TooLarge) => Barrier::TooLarge,

@@ -44,6 +44,7 @@ impl Root {
 
     /// `None` if the root is there but cannot be opened.
     pub fn open(self: &Arc<Self>) -> Result<Option<Sandbox>> {
+        platform::look_at_host();
         if let Some(dir) = Dir::open_if_real(&self.real) {
             return Ok(Some(Sandbox { root: Arc::clone(self), dir }));
         }

@@ -49,9 +49,12 @@ pub struct Outcome {
 
 /// What ripgrep would have written to standard error during a page, and its exit code if it ended there.
 #[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Status {
     pub stderr: String,
     pub code: u8,
+    /// As in `Command`.
+    pub ignores_input: bool,
 }
 
 #[derive(Clone, Serialize)]

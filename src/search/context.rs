@@ -10,7 +10,6 @@ use crate::cache::{Cache, Purpose, Session};
 use crate::control::Control;
 use crate::git::Environment;
 use crate::ignore::IgnoreSettings;
-use crate::platform::handles::Closer;
 use crate::query::{Operation, Query};
 use crate::sandbox::{Deny, Sandbox};
 
@@ -34,7 +33,6 @@ pub struct Context {
     pub to_skip: AtomicUsize,
     /// The outcome has room for another link that is passed over. Finding out where one leads is not free.
     pub lists_links: AtomicBool,
-    pub closer: Closer,
     pub ripgrep: ripgrep::Shared,
 }
 
@@ -46,8 +44,8 @@ impl Context {
 
     pub fn uncached(query: Query, sandbox: Sandbox, control: Arc<Control>, setup: Arc<Setup>) -> Self {
         let (to_skip, lists_links) = (query.paging.offset.into(), query.has_outcome().into());
-        let (closer, ripgrep) = (Closer::default(), ripgrep::Shared::default());
-        Self { query, sandbox, control, setup, cache: None, to_skip, lists_links, closer, ripgrep }
+        let ripgrep = ripgrep::Shared::default();
+        Self { query, sandbox, control, setup, cache: None, to_skip, lists_links, ripgrep }
     }
 
     #[inline]

@@ -1,7 +1,5 @@
 //! Reads files for their filters, through the same window as a search.
 
-use std::fs::File;
-
 use encoding_rs::UTF_8;
 
 use super::context::Context;
@@ -10,7 +8,7 @@ use super::output::Output;
 use super::window::Window;
 use crate::cache::{Content, Filter, FilterBuilder};
 use crate::control::Control;
-use crate::platform;
+use crate::platform::{self, OpenFile};
 use crate::query::Reading;
 use crate::sandbox::Opener;
 
@@ -24,7 +22,7 @@ pub fn run(file: &Selected, context: &Context, opener: &mut Opener, output: &mut
 }
 
 /// `None` if the file cannot be read, or its stamp cannot be trusted. `give_way` is called before each piece of work.
-pub fn build_filter(file: File, size: u64, control: &Control, give_way: impl Fn()) -> Option<Filter> {
+pub fn build_filter(file: OpenFile, size: u64, control: &Control, give_way: impl Fn()) -> Option<Filter> {
     let reading = Reading { verbatim: false, encoding: UTF_8, clean_all: false, whole: false };
     let mut window = Window::open(Some(file).filter(platform::keeps_stamps)?, size, reading).ok()?;
     let mut builder = FilterBuilder::new().ok()?;

@@ -1,7 +1,7 @@
 //! Runs a query. Its work is a list of tasks in result order, which threads take from the front:
 //!
 //! - `walk` lists a directory, and leaves a task for each subdirectory and for each few files that it selects.
-//! - `scan` searches those files as `batch` opens them, or `index` gives them filters.
+//! - `scan` searches those files, or `index` gives them filters.
 //! - `render` writes what they find into chunks.
 //! - `order` keeps tasks and chunks in place, and `page` takes the chunks from its front.
 //!
@@ -10,7 +10,6 @@
 //! `run` shares that list between threads, and hands each `Answer` to its reader.
 
 mod answer;
-mod batch;
 mod chunk;
 mod context;
 mod index;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use parking_lot::{Mutex, MutexGuard};
 
 use super::answer::Answer;
 use super::context::Context;
@@ -32,8 +32,6 @@ const SOLO_LISTINGS: usize = 3;
 const LINGER: Duration = Duration::from_micros(200);
 /// How long a pool thread stays with one search while others wait.
 const TURN: Duration = Duration::from_millis(2);
-/// How often a synchronous caller that waits for its helpers looks at the deadline.
-const PATIENCE: Duration = Duration::from_millis(5);
 
 pub type Deliver = Box<dyn FnOnce(Result<Answer>) + Send>;
 
@@ -49,8 +47,6 @@ pub enum Prepared {
 pub struct Search {
     control: Arc<Control>,
     state: Mutex<State>,
-    /// Wakes the calling thread of a synchronous search.
-    changed: Condvar,
     started: Instant,
     /// It changes only under the lock, and is read without it.
     tasks_ended: AtomicUsize,
@@ -105,28 +101,7 @@ impl Search {
             reader: None,
             on_finish: None,
         };
-        Arc::new(Self {
-            control,
-            state: Mutex::new(state),
-            changed: Condvar::new(),
-            started: Instant::now(),
-            tasks_ended: 0.into(),
-        })
-    }
-
-    /// Searches on the calling thread, with help from the pool if it takes a while.
-    pub fn run_here(self: Arc<Self>, prepared: Result<Prepared>) -> Result<Answer> {
-        let mut state = self.state.lock();
-        state.begin(prepared);
-        while !state.is_finished {
-            self.work(&mut state, false);
-            if state.running == 0 || self.control.is_over() {
-                state.finish();
-            } else {
-                self.changed.wait_for(&mut state, PATIENCE);
-            }
-        }
-        state.ready.pop_back().expect("a search that has finished has its last page")
+        Arc::new(Self { control, state: Mutex::new(state), started: Instant::now(), tasks_ended: 0.into() })
     }
 
     /// Begins the search on the pool thread that calls this.
@@ -156,6 +131,13 @@ impl Search {
             let search = Arc::downgrade(self);
             pool::supervise(move || search.upgrade().is_some_and(|search| search.look_after()));
         }
+    }
+
+    /// Blocks the calling thread until the next page is there.
+    pub fn wait_for_page(self: &Arc<Self>) -> Result<Answer> {
+        let (sender, page) = std::sync::mpsc::sync_channel(1);
+        self.next_page(Box::new(move |answer| _ = sender.send(answer)));
+        page.recv().expect("the search keeps its reader until it has a page")
     }
 
     pub fn on_finish(&self, call: impl FnOnce(usize) + Send + 'static) {
@@ -197,7 +179,7 @@ impl Search {
     fn work_for_a_turn(self: Arc<Self>) {
         let mut state = self.state.lock();
         loop {
-            if self.work(&mut state, true) {
+            if self.work(&mut state) {
                 return self.ask_for_turn(state.served, state.most_workers);
             }
             if !self.linger(&mut state) {
@@ -213,7 +195,6 @@ impl Search {
         } else {
             (state.parked_at, state.held) = (Some(Instant::now()), None);
         }
-        self.changed.notify_one();
     }
 
     /// With no task left to take, stays awake a little for what those under way may leave. Returns whether one ended.
@@ -231,8 +212,8 @@ impl Search {
         has_one_ended()
     }
 
-    /// Runs tasks until none can start. With `takes_turns`, returns true if it left off for another search.
-    fn work(self: &Arc<Self>, state: &mut MutexGuard<State>, takes_turns: bool) -> bool {
+    /// Runs tasks until none can start. Returns true if it left off for another search.
+    fn work(self: &Arc<Self>, state: &mut MutexGuard<State>) -> bool {
         let Some(context) = state.context.clone() else { return false };
         let mut opener = Opener::new(&context.sandbox);
         let mut output = Output::default();
@@ -269,11 +250,10 @@ impl Search {
                 }
                 (state.served, turn_began) = (state.served + turn_time, Instant::now());
                 // One too many leaves, but never the last that is at work.
-                if takes_turns && state.workers > state.most_workers && state.running > 0 {
+                if state.workers > state.most_workers && state.running > 0 {
                     break;
                 }
-                if takes_turns && pool::is_contended() {
-                    self.changed.notify_one();
+                if pool::is_contended() {
                     return true;
                 }
             }
@@ -281,12 +261,11 @@ impl Search {
         false
     }
 
-    /// Wakes the caller if there is work to spare, and returns whether to ask the pool for another thread.
+    /// Whether to ask the pool for another thread.
     fn share_work(&self, state: &mut State, context: &Context) -> bool {
         if !state.order.has_spare_work() {
             return false;
         }
-        self.changed.notify_one();
         let is_nearly_done =
             matches!(context.query.operation, Operation::List) && state.order.waiting() <= SOLO_LISTINGS;
         // If they are slow after all, the supervisor sends help.

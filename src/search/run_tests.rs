@@ -32,15 +32,9 @@ fn faulty_task() -> Task {
 fn a_panic_is_an_internal_error_and_the_next_call_works() {
     let tree = TestTree::of_hits("file");
     let context = || context(&tree, json!({ "patterns": ["hit"] }));
-    let on_pool = |first| next_page(&start(context(), first));
-    let here = |first| {
-        let context = context();
-        let search = Search::new(Arc::clone(&context.control));
-        search.state.lock().order = Order::new(first);
-        search.run_here(Ok(Prepared::Search(Box::new(context))))
-    };
+    let run = |first| next_page(&start(context(), first));
     // More panics than the pool has threads.
-    for run in [&here as &dyn Fn(Task) -> _, &on_pool].repeat(*pool::THREADS + 1) {
+    for _ in 0..=*pool::THREADS {
         let error = run(faulty_task()).err().unwrap();
         assert!(error.code == Code::Internal && error.message.contains("index out of bounds"), "{error:?}");
         assert_eq!(entries(&run(Task::Start).unwrap()).len(), 1);

@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use super::batch::Batch;
 use super::context::Context;
 use super::listed::Selected;
 use super::output::Output;
@@ -69,12 +68,9 @@ fn pause_time() -> Instant {
 }
 
 fn read(files: Vec<Selected>, context: &Context, opener: &mut Opener, output: &mut Output) {
-    let mut batch = Batch::new(context);
-    read_each(files, output, |file, following, pause_at, output| match &context.query.operation {
+    read_each(files, output, |file, pause_at, output| match &context.query.operation {
         Operation::Grep(grep) => {
-            let contents = batch
-                .open(&file, following, opener)
-                .and_then(|opened| scan::look(opened, grep, &context.control, |spent| batch.close(spent)));
+            let contents = file.open(context, opener).and_then(|opened| scan::look(opened, grep, &context.control));
             scan::start(file, contents, grep, context, pause_at, output);
         }
         Operation::Index => index::run(&file, context, opener, output),
@@ -82,17 +78,13 @@ fn read(files: Vec<Selected>, context: &Context, opener: &mut Opener, output: &m
     });
 }
 
-/// Gives `read` each file with those that follow it, and leaves a task for the files that a pause puts off.
+/// Gives `read` each file, and leaves a task for the files that a pause puts off.
 #[inline]
-pub fn read_each(
-    files: Vec<Selected>,
-    output: &mut Output,
-    mut read: impl FnMut(Selected, &[Selected], Instant, &mut Output),
-) {
+pub fn read_each(files: Vec<Selected>, output: &mut Output, mut read: impl FnMut(Selected, Instant, &mut Output)) {
     let pause_at = pause_time();
     let mut files = files.into_iter();
-    while let Some(file) = files.next() {
-        read(file, files.as_slice(), pause_at, output);
+    for file in files.by_ref() {
+        read(file, pause_at, output);
         if output.should_pause() || Instant::now() > pause_at {
             break;
         }

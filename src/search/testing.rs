@@ -30,7 +30,9 @@ pub fn context_denying(tree: &TestTree, deny: &[String], request: Value) -> Cont
 }
 
 pub fn run(context: Context) -> Answer {
-    Search::new(Arc::clone(&context.control)).run_here(Ok(Prepared::Search(Box::new(context)))).unwrap()
+    let search = Search::new(Arc::clone(&context.control));
+    Arc::clone(&search).run_on_pool(Ok(Prepared::Search(Box::new(context))), Box::new(()));
+    search.wait_for_page().unwrap()
 }
 
 pub fn search(tree: &TestTree, request: Value) -> Answer {

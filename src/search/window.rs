@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 
@@ -13,6 +12,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use crate::control::Control;
 use crate::error::{Halt, Reason};
 use crate::limits;
+use crate::platform::OpenFile;
 use crate::query::Reading;
 
 /// Holds most source files whole, and stays in the processor's cache.
@@ -41,7 +41,7 @@ pub struct Window {
 enum Source {
     /// `left` counts down from the size at the time of the open.
     Raw {
-        file: File,
+        file: OpenFile,
         left: u64,
     },
     Decoded(Box<dyn Read + Send>),
@@ -52,7 +52,7 @@ enum Source {
 impl Window {
     /// Reads enough to tell how the file is encoded. The window is empty until `advance`.
     #[inline(always)]
-    pub fn open(file: File, size: u64, reading: Reading) -> Result<Self, Halt> {
+    pub fn open(file: OpenFile, size: u64, reading: Reading) -> Result<Self, Halt> {
         let mut buffer = SPARE.take();
         buffer.resize(BUFFER_BYTES, 0);
         let source = Source::Raw { file, left: size };
@@ -93,15 +93,6 @@ impl Window {
     #[inline]
     pub fn whole_file(&self) -> Option<&[u8]> {
         self.exhausted.then(|| &self.buffer[..self.filled])
-    }
-
-    /// Before the first `advance`: gives up the file, if `open` has read all of it.
-    #[inline]
-    pub fn take_spent_file(&mut self) -> Option<File> {
-        match self.exhausted.then(|| std::mem::replace(&mut self.source, Source::Absent))? {
-            Source::Raw { file, .. } => Some(file),
-            Source::Decoded(_) | Source::Absent => None,
-        }
     }
 
     fn decode(&mut self, encoding: &'static Encoding) {

@@ -1,25 +1,26 @@
-// The rg command. The engine parses the flags, and reads standard input itself.
+// The rg command. The engine parses the flags.
 
 import { once } from 'node:events'
 import { fstatSync } from 'node:fs'
 import { Run } from '../ripgrep/run.js'
+import { descriptorSource } from '../ripgrep/stdio.js'
 
 export async function rg(args: string[]): Promise<number> {
-  const [input, output] = [fstatSync(0), fstatSync(1, { bigint: true })]
+  const [input, output] = [descriptorSource(0), fstatSync(1, { bigint: true })]
   const { env, stdout } = process
-  const run = new Run(
+  const run = new Run(() => ({
     args,
     // A cache that is not saved would end with the process, before it had been of use.
-    { cache: env.GLOBGREP_CACHE_DIR ? 'stat' : 'off' },
-    {
+    options: { cache: env.GLOBGREP_CACHE_DIR ? 'stat' : 'off' },
+    streams: {
       isStreamed: true,
-      ownsInput: true,
-      hasInput: input.isFile() || input.isFIFO() || input.isSocket(),
+      hasInput: input.isSearchable,
       isTerminal: stdout.isTTY,
       prefersColor: stdout.isTTY && env.NO_COLOR === undefined && env.TERM !== 'dumb',
       ownOutput: output.isFile() ? [String(output.dev), String(output.ino)] : undefined,
     },
-  )
+  }))
+  void run.readInput(input).then(input.close)
   for (;;) {
     const page = await run.next()
     if (page.stderr) process.stderr.write(page.stderr)

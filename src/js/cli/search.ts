@@ -104,7 +104,7 @@ async function pointToRg(args: string[]): Promise<void> {
   const { tokens } = parseArgs({ args, options: grepFlags, strict: false, tokens: true })
   const unknown = tokens.find((token) => token.kind === 'option' && !Object.hasOwn(grepFlags, token.name))
   if (unknown?.kind !== 'option' || ['-h', '--help'].includes(unknown.rawName)) return
-  const help = await new Run(['--help'], { cache: 'off' }, {}).next()
+  const help = await new Run(() => ({ args: ['--help'], options: { cache: 'off' }, streams: {} })).next()
   if (help.stdout.join('').split(/\s+/).includes(unknown.rawName))
     throw new Error(`grep does not take ${unknown.rawName}; for ripgrep's flags, use globgrep rg`)
 }

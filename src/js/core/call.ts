@@ -12,7 +12,7 @@ export interface Answer {
   records: Buffer[]
   outcome: Omit<GrepOutcome, 'text' | 'complete' | 'nextOffset'> & {
     endOffset: number
-    ripgrep?: { stderr: string; code: 0 | 1 | 2 }
+    ripgrep?: { stderr: string; code: 0 | 1 | 2; ignoresInput: boolean }
   }
   isLast: boolean
   /** The bytes of heap that the page needed before any cut, and those that it could have. */
@@ -62,6 +62,15 @@ export class Call {
     const answer = takePage(this.#id)
     this.isDrained = answer.isLast
     return finish(answer)
+  }
+
+  /** Adds to ripgrep's standard input. Resolves to true when the search wants more, and to false if it never will. */
+  supplyInput(bytes: Uint8Array): Promise<boolean> {
+    return native.supplyInput(this.#id, bytes)
+  }
+
+  endInput(): void {
+    native.endInput(this.#id)
   }
 
   /** Ends the search if `reader` is dropped part way. */

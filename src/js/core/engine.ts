@@ -14,6 +14,9 @@ export interface CacheInfo {
   bytes: number
 }
 
+/** The variables are read at the first call, so a program may still set them after its imports. */
+let isTuned = false
+
 export class Engine {
   readonly root: string
   readonly timeoutMs: number
@@ -83,9 +86,9 @@ export class Engine {
   }
 
   /** Starts a call of `globgrep/ripgrep`, which has no deadline. The caller ends it. */
-  ripgrep(request: object, input: Uint8Array | undefined): Call {
+  ripgrep(request: object): Call {
     const engine = this.#ready()
-    const id = translating(() => engine.ripgrep(JSON.stringify(request), input))
+    const id = translating(() => engine.ripgrep(JSON.stringify(request)))
     return new Call(id, undefined, this.#running)
   }
 
@@ -127,6 +130,8 @@ export class Engine {
   #ready(signal?: AbortSignal): NativeEngine {
     if (!this.#native) throw closed()
     if (signal?.aborted) throw signal.reason
+    if (!isTuned) native.tune(process.env.GLOBGREP_THREADS, process.env.GLOBGREP_CACHE_MB)
+    isTuned = true
     return this.#native
   }
 }

@@ -1,4 +1,4 @@
-// The addon's face, as `src/binding.rs` defines it, and its errors.
+// The addon's face, as `src/binding/` defines it, and its errors.
 
 import addon from './addon.cjs'
 import { SearchError } from './error.js'
@@ -9,11 +9,22 @@ export interface NativeEngine {
   cacheInfo(): string
   search(request: string, timeoutMs: number): number
   start(request: string, timeoutMs: number): number
-  ripgrep(request: string, input: Uint8Array | undefined): number
+  ripgrep(request: string): number
+}
+
+export interface NativeDescriptor {
+  /** No bytes mean the end. */
+  read(): Promise<Buffer>
+  write(bytes: Uint8Array): Promise<unknown>
+  close(): void
 }
 
 interface Native {
   Engine: new (settings: string) => NativeEngine
+  Descriptor: new (number: number) => NativeDescriptor
+  tune(threads: string | undefined, cacheMib: string | undefined): void
+  supplyInput(call: number, bytes: Uint8Array): Promise<boolean>
+  endInput(call: number): void
   wait(call: number): Promise<void>
   heapNeeded(call: number): number
   take(call: number, room: number): { pieces: string[]; records: Buffer[]; outcome: string; isLast: boolean }

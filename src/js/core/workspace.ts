@@ -37,7 +37,7 @@ export class Workspace {
     return this.#engine.search(grepRequest('matches', pattern, options), matchesResult)
   }
 
-  /** As `grep`, on the calling thread. */
+  /** As `grep`, but it blocks the calling thread. */
   grepSync(pattern: Pattern, options?: GrepOptions): GrepResult {
     return matchesResult(this.#engine.searchSync(grepRequest('matches', pattern, options)))
   }
@@ -56,7 +56,7 @@ export class Workspace {
     return this.#engine.search(grepRequest('files', pattern, options), filesResult)
   }
 
-  /** As `grepFiles`, on the calling thread. */
+  /** As `grepFiles`, but it blocks the calling thread. */
   grepFilesSync(pattern: Pattern, options?: GrepOptions): GrepFilesResult {
     return filesResult(this.#engine.searchSync(grepRequest('files', pattern, options)))
   }
@@ -66,7 +66,7 @@ export class Workspace {
     return this.#engine.search(grepRequest('counts', pattern, options), countsResult)
   }
 
-  /** As `grepCounts`, on the calling thread. */
+  /** As `grepCounts`, but it blocks the calling thread. */
   grepCountsSync(pattern: Pattern, options?: GrepOptions): GrepCountsResult {
     return countsResult(this.#engine.searchSync(grepRequest('counts', pattern, options)))
   }
@@ -76,7 +76,7 @@ export class Workspace {
     return this.#engine.search(globRequest(pattern, options), pathsResult)
   }
 
-  /** As `glob`, on the calling thread. */
+  /** As `glob`, but it blocks the calling thread. */
   globSync(pattern: OneOrMany, options?: GlobOptions): GlobResult {
     return pathsResult(this.#engine.searchSync(globRequest(pattern, options)))
   }

@@ -14,7 +14,8 @@ export type { RipgrepOptions, RipgrepProcess, RipgrepResult, SpawnRipgrepOptions
 export async function ripgrep(args: readonly string[], options?: RipgrepOptions): Promise<RipgrepResult> {
   const signal = signalOf(options)
   if (signal?.aborted) throw signal.reason
-  const run = new Run(args, options, {})
+  const run = new Run(() => ({ args, options, streams: {} }))
+  run.endInput()
   const unsubscribe = signal && onAbort(signal, () => run.stop())
   // Each page is decoded while the engine makes the next.
   const decoder = new StringDecoder()
@@ -48,6 +49,6 @@ function fitsInString(bytes: number): boolean {
 }
 
 /** In place of `spawn(rgPath, args, options)`. Its output streams have back pressure, and `kill()` ends the work. */
-export function spawnRipgrep(args: readonly string[], options?: SpawnRipgrepOptions): RipgrepProcess {
+export function spawnRipgrep(args: readonly (string | number)[], options?: SpawnRipgrepOptions): RipgrepProcess {
   return new SearchProcess(args, options)
 }

@@ -8,6 +8,7 @@ import { engineOf } from '../core/internal.js'
 import { checkOptions, checkValue, type Rule, text, warmRules, workspaceRules } from '../core/options.js'
 import { wellFormed } from '../core/request.js'
 import { Workspace } from '../index.js'
+import type { Source } from './stdio.js'
 import type { RipgrepOptions } from './types.js'
 
 export interface Page {
@@ -15,21 +16,29 @@ export interface Page {
   stderr: string
   /** Present on the last page. */
   code?: 0 | 1 | 2
+  /** The working directory is searched, where ripgrep would have searched a pipe on its standard input. */
+  ignoresInput?: boolean
 }
 
-/** The fields of `Request` in `src/query/ripgrep/mod.rs` that the options do not decide. */
-export interface Manner {
+/** What ripgrep would find out about its standard streams. These are fields of `Request` in `src/query/ripgrep/mod.rs`. */
+export interface Streams {
   isStreamed?: boolean
+  /** With no path, standard input is searched. */
   hasInput?: boolean
-  ownsInput?: boolean
   isTerminal?: boolean
   prefersColor?: boolean
+  /** The device and the inode of the file that takes the output, which is not searched. */
   ownOutput?: [string, string]
 }
 
+export interface Invocation {
+  args: readonly string[]
+  options: RipgrepOptions | undefined
+  streams: Streams
+}
+
 const anything: Rule = { expected: 'anything', accepts: () => true }
-const spawnOnly = 'stdio timeout killSignal argv0 detached env windowsHide windowsVerbatimArguments'.split(' ')
-const rules: Record<string, Rule> = {
+export const rules: Record<string, Rule> = {
   cwd: text,
   root: text,
   deny: workspaceRules.deny!,
@@ -38,32 +47,51 @@ const rules: Record<string, Rule> = {
   input: { expected: 'a string or bytes', accepts: (value) => typeof value === 'string' || isUint8Array(value) },
   ...warmRules,
 }
-export const spawnRules: Record<string, Rule> = {
-  ...rules,
-  ...Object.fromEntries(spawnOnly.map((name) => [name, anything])),
-  shell: { expected: 'false, since no shell reads the arguments', accepts: (value) => value === false },
-}
 
 export class Run {
   #call: Call | undefined
   #failure: unknown
 
-  constructor(args: readonly string[], options: RipgrepOptions | undefined, manner: Manner, known = rules) {
+  /** What `invocation` throws is reported like any other failure. Without the option `input`, the caller supplies that. */
+  constructor(invocation: () => Invocation) {
     try {
+      const { args, options, streams } = invocation()
       checkValue('args', args, workspaceRules.deny!)
-      const { cwd = '.', root, deny, cache, persist, input } = checkOptions(options, known)
+      const { cwd = '.', root, deny, cache, persist, input } = checkOptions(options, rules)
       if (deny?.length && root === undefined) throw new Error('deny needs a root')
       const request = {
+        ...streams,
         args: args.map(wellFormed),
         cwd: wellFormed(resolve(cwd)),
         isConfined: root !== undefined,
-        hasInput: input !== undefined,
-        ...manner,
+        hasInput: input !== undefined || streams.hasInput,
       }
-      const engine = engineOf(new Workspace(root ?? request.cwd, { deny, cache, persist }))
-      this.#call = engine.ripgrep(request, typeof input === 'string' ? Buffer.from(input) : input)
+      this.#call = engineOf(new Workspace(root ?? request.cwd, { deny, cache, persist })).ripgrep(request)
+      if (input === undefined) return
+      void this.supplyInput(typeof input === 'string' ? Buffer.from(input) : input)
+      this.endInput()
     } catch (error) {
       this.#failure = error
+    }
+  }
+
+  /** Resolves to true when the search wants more, and to false if it never will. */
+  async supplyInput(bytes: Uint8Array): Promise<boolean> {
+    return (await this.#call?.supplyInput(bytes)) ?? false
+  }
+
+  endInput(): void {
+    this.#call?.endInput()
+  }
+
+  /** Makes `source` the standard input. It is read only as far as the search asks. */
+  async readInput(source: Source): Promise<void> {
+    try {
+      let piece: Uint8Array | undefined = new Uint8Array()
+      while (piece && (await this.supplyInput(piece))) piece = await source.read()
+      this.endInput()
+    } catch (error) {
+      this.#call?.fail(new Error(`<stdin>: ${messageOf(error)}`))
     }
   }
 
@@ -91,11 +119,11 @@ export class Run {
 }
 
 function pageOf({ records, outcome, isLast }: Answer): Page {
-  const { stderr, code } = outcome.ripgrep!
-  return { stdout: records, stderr, code: isLast ? code : undefined }
+  const { stderr, code, ignoresInput } = outcome.ripgrep!
+  return { stdout: records, stderr, code: isLast ? code : undefined, ignoresInput }
 }
 
 /** The signal of a call, if it is one. `Run` reports one that is not. */
-export function signalOf(options: RipgrepOptions | undefined): AbortSignal | undefined {
+export function signalOf(options: Pick<RipgrepOptions, 'signal'> | undefined): AbortSignal | undefined {
   return warmRules.signal!.accepts(options?.signal) ? options?.signal : undefined
 }

@@ -7,14 +7,16 @@ export interface RipgrepOptions extends Pick<WorkspaceOptions, 'cache' | 'persis
   cwd?: string
   /** Refuse to leave this directory. Default: no confinement, as with ripgrep. `deny` needs it, and is relative to it. */
   root?: string
-  /** Standard input. Without it there is none, and the host's own is never read. */
+  /** All of standard input. */
   input?: string | Uint8Array
   signal?: AbortSignal
 }
 
-/** The options of Node's `spawn` are accepted. Only these three have an effect. */
-export interface SpawnRipgrepOptions extends RipgrepOptions {
-  /** An output that is "ignore" is dropped, and one that is "inherit" goes to the host's own. */
+/** As with Node's `spawn`, an option that is null or unknown is ignored. `shell`, `uid` and `gid` are refused. */
+export interface SpawnRipgrepOptions extends Omit<RipgrepOptions, 'cwd'> {
+  /** Default: the process's. */
+  cwd?: string | URL | null
+  /** For each standard stream: "pipe", "ignore", "inherit", a descriptor or a stream. */
   stdio?: string | readonly unknown[]
   /** Kills the search after this many milliseconds. */
   timeout?: number
@@ -39,10 +41,11 @@ type Ended = (code: number | null, signal: NodeJS.Signals | null) => void
 
 /** The parts of a `ChildProcess` that a search has. */
 export interface RipgrepProcess extends EventEmitter {
-  /** It can only be ended. Pass `input` instead of writing to it. */
+  /** It is read if the path "-" or `-f -` names it. With no path at all, a write ends the search with code 2. */
   readonly stdin: Writable
   readonly stdout: Readable
   readonly stderr: Readable
+  readonly stdio: readonly [Writable, Readable, Readable]
   /** There is no process. */
   readonly pid: undefined
   readonly killed: boolean
@@ -51,6 +54,11 @@ export interface RipgrepProcess extends EventEmitter {
   readonly signalCode: NodeJS.Signals | null
   /** Ends the search, whatever the signal. Returns false if it has already ended. */
   kill(signal?: NodeJS.Signals | number): boolean
+  /** They do nothing: the search keeps the process alive until it ends. */
+  ref(): void
+  unref(): void
+  /** Kills the search. */
+  [Symbol.dispose](): void
   on(event: 'exit' | 'close', listener: Ended): this
   on(event: 'error', listener: (error: Error) => void): this
   on(event: 'spawn', listener: () => void): this

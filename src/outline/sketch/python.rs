@@ -9,7 +9,9 @@ const WIDE: usize = 200;
 const MAX_WIDE_LINES: usize = 150;
 
 pub fn python(text: &[u8]) -> Sketch<'_> {
-    let mut wide_starts = memchr::memchr3_iter(b'\n', b'\r', b'\x0c', text).filter(|&at| is_wide(&text[at + 1..]));
+    // The scanner counts from 0 after each of these. It takes a NUL for the end of a comment.
+    let line_ends = (0..text.len()).filter(|&at| matches!(text[at], b'\n' | b'\r' | b'\x0c' | 0));
+    let mut wide_starts = line_ends.filter(|&at| is_wide(&text[at + 1..]));
     verbatim(&text[..wide_starts.nth(MAX_WIDE_LINES).unwrap_or(text.len())])
 }
 

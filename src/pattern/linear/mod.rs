@@ -21,10 +21,10 @@ use super::literals;
 use super::width::width;
 use crate::control::Control;
 use crate::error::Halt;
-use stepped::Stepped;
+pub use stepped::Stepped;
 
 /// The most work, in bytes times width, for one call of the library: a few milliseconds at worst.
-const LIBRARY_WORK: usize = 250_000;
+pub const LIBRARY_WORK: usize = 250_000;
 /// Less work than this is not worth a look at the clock. Callers look every so many matches.
 const SLIGHT_WORK: usize = 2000;
 /// A pattern up to this width compiles in a few milliseconds, so that a search can afford to do it.

@@ -33,6 +33,8 @@ pub struct Stepped {
     /// The pattern without its Unicode word boundaries, if it has any. It rules out most text without a simulation.
     relaxed: Option<Automaton>,
     simulations: Scratch<Simulation>,
+    /// An empty match may lie inside a character, as in ripgrep, even if the pattern is not one in bytes.
+    splits_characters: bool,
 }
 
 /// Why a DFA has no answer.
@@ -64,7 +66,18 @@ impl Stepped {
         let relaxed = can_quit.then(|| Automaton::new(&without_unicode_words(hir), false, forwards)).transpose()?;
         let dfa = forward.dfa.clone();
         let simulation = move || Simulation::new(dfa.get_nfa().clone(), dfa.get_config().get_prefilter().cloned());
-        Ok(Some(Box::new(Self { forward, reverse, relaxed, simulations: Pool::new(Box::new(simulation)) })))
+        Ok(Some(Box::new(Self {
+            forward,
+            reverse,
+            relaxed,
+            simulations: Pool::new(Box::new(simulation)),
+            splits_characters: false,
+        })))
+    }
+
+    /// As `new`, with ripgrep's empty matches.
+    pub fn in_bytes(hir: &Hir, control: &Control) -> Result<Option<Box<Self>>, &'static str> {
+        Ok(Self::new(hir, control)?.map(|stepped| Box::new(Self { splits_characters: true, ..*stepped })))
     }
 
     /// Where one of the first matches ends.
@@ -99,7 +112,7 @@ impl Stepped {
     /// An empty match inside a character does not count, unless the pattern is one in bytes.
     fn splits_character(&self, text: &[u8], end: usize) -> bool {
         let nfa = self.forward.dfa.get_nfa();
-        nfa.is_utf8() && nfa.has_empty() && !Input::new(text).is_char_boundary(end)
+        !self.splits_characters && nfa.is_utf8() && nfa.has_empty() && !Input::new(text).is_char_boundary(end)
     }
 
     fn find_by_dfa(&self, text: &[u8], from: usize, meter: &mut Meter) -> Result<Option<Range<usize>>, Failure> {

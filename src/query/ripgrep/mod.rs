@@ -4,11 +4,12 @@
 
 mod filters;
 mod flags;
+mod input;
 mod patterns;
 mod printing;
+mod syntax;
 mod table;
 
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -17,12 +18,12 @@ use bstr::ByteSlice;
 use serde::Deserialize;
 
 use crate::control::Control;
-use crate::limits;
 use crate::platform::Kind;
 use crate::sandbox::{Reach, Sandbox, canonical};
 use filters::Filters;
 pub use flags::{Flags, Mode, SortKey};
 use flags::{Info, PatternSource};
+pub use input::Input;
 pub use patterns::Matcher;
 use patterns::Patterns;
 pub use printing::Printer;
@@ -43,18 +44,9 @@ pub struct Request {
     /// Standard input is searched if no path is given.
     pub has_input: bool,
 
-    // Only the command line sets these.
-    /// Standard input is that of the process.
-    pub owns_input: bool,
     pub is_terminal: bool,
     pub prefers_color: bool,
     pub own_output: Option<(String, String)>,
-}
-
-#[derive(Clone)]
-pub enum Input {
-    Given(Arc<[u8]>),
-    OfProcess,
 }
 
 pub struct Command {
@@ -63,6 +55,8 @@ pub struct Command {
     /// As they were written. "-" is `input`. None stands for the working directory.
     pub paths: Vec<String>,
     pub input: Input,
+    /// It searches the working directory, where ripgrep would have searched its standard input if that were a pipe.
+    pub ignores_input: bool,
     /// Absent if files are only listed.
     pub patterns: Option<Patterns>,
     pub filters: Filters,
@@ -96,7 +90,8 @@ pub fn resolve(request: &Request, input: Input, sandbox: &Sandbox, control: &Arc
     let reach = Reach { cwd, is_confined: request.is_confined };
     let mut paths = std::mem::take(&mut flags.positional);
     let texts = if flags.searches() { pattern_texts(&flags, &mut paths, &input, &reach, sandbox)? } else { Vec::new() };
-    if paths.is_empty() && request.has_input && flags.searches() && !takes_patterns_from_input(&flags) {
+    let wants_input = paths.is_empty() && flags.searches() && !takes_patterns_from_input(&flags);
+    if wants_input && request.has_input {
         paths.push("-".to_owned());
     }
     let filters = Filters::new(&flags, &reach, sandbox)?;
@@ -119,6 +114,7 @@ pub fn resolve(request: &Request, input: Input, sandbox: &Sandbox, control: &Arc
         reads_whole: !cfg!(target_os = "macos") && flags.mmap.unwrap_or_else(are_few_files),
         own_output: own_output.and_then(|(device, inode)| device.parse().ok().zip(inode.parse().ok())),
         is_streamed: request.is_streamed,
+        ignores_input: wants_input && !request.has_input,
         flags,
         reach,
         paths,
@@ -165,19 +161,4 @@ fn pattern_texts(
         }
     }
     Ok(texts)
-}
-
-impl Input {
-    pub fn open(&self) -> Box<dyn Read + Send> {
-        match self {
-            Self::Given(bytes) => Box::new(io::Cursor::new(Arc::clone(bytes))),
-            Self::OfProcess => Box::new(io::stdin()),
-        }
-    }
-
-    fn read_patterns(&self) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.open().take(limits::IGNORE_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        if bytes.len() > limits::IGNORE_FILE_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
-    }
 }

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use grep_regex::{RegexMatcher, RegexMatcherBuilder};
+use grep_regex::RegexMatcherBuilder;
 use regex_syntax::hir::Hir;
 
 use super::flags::{Case, Engine, Flags, Mode};
+use super::syntax;
 use crate::control::Control;
 use crate::limits;
-use crate::pattern::{self, PerlMatcher, Prefilter, Whole};
+use crate::pattern::{self, InterruptibleMatcher, PerlMatcher, Prefilter, Whole};
 
 /// For each thread. A regex that needs more only gets slower.
 const DFA_BYTES: usize = 32 << 20;
-/// Longer patterns are not worth parsing a second time.
+/// Longer patterns rule out too little to be worth a prefilter.
 const SCREENED_BYTES: usize = 16 << 10;
 
 pub struct Patterns {
@@ -25,23 +26,24 @@ pub struct Patterns {
 /// A clone has scratch space of its own.
 #[derive(Clone)]
 pub enum Matcher {
-    Linear(Box<RegexMatcher>),
+    Linear(Box<InterruptibleMatcher>),
     Perl(Arc<PerlMatcher>),
 }
 
 impl Patterns {
     pub fn new(patterns: &[String], flags: &Flags, control: &Arc<Control>) -> Result<Self, String> {
         let matcher = match flags.engine {
-            Engine::Linear => linear(patterns, flags).map_err(with_advice)?,
-            Engine::Perl if patterns.is_empty() => linear(patterns, flags)?,
+            Engine::Linear => linear(patterns, flags, control).map_err(with_advice)?,
+            Engine::Perl if patterns.is_empty() => linear(patterns, flags, control)?,
             Engine::Perl => perl(patterns, flags, control)?,
-            Engine::Either => linear(patterns, flags).or_else(|first| {
+            Engine::Either => linear(patterns, flags, control).or_else(|first| {
                 perl(patterns, flags, control).map_err(|second| format!("{first}\n\nAs with -P: {second}"))
             })?,
         };
         let necessary = match &matcher {
             _ if !needs_match(flags) => None,
-            Matcher::Linear(_) => parse(patterns, flags),
+            Matcher::Linear(_) if patterns.iter().map(String::len).sum::<usize>() > SCREENED_BYTES => None,
+            Matcher::Linear(linear) => Some(linear.hir().clone()),
             Matcher::Perl(perl) => Some(perl.matcher.necessary().clone()),
         };
         Ok(Self { matcher, prefilter: necessary.as_ref().and_then(Prefilter::new), necessary })
@@ -54,7 +56,7 @@ fn needs_match(flags: &Flags) -> bool {
     !(flags.invert_match || flags.passthru || lists_others) && flags.encoding.is_none()
 }
 
-fn linear(patterns: &[String], flags: &Flags) -> Result<Matcher, String> {
+fn linear(patterns: &[String], flags: &Flags, control: &Arc<Control>) -> Result<Matcher, String> {
     let asked = flags.regex_size_limit.and_then(|bytes| bytes.try_into().ok());
     let mut builder = RegexMatcherBuilder::new();
     builder
@@ -74,7 +76,10 @@ fn linear(patterns: &[String], flags: &Flags) -> Result<Matcher, String> {
     if flags.multiline || !flags.crlf {
         builder.line_terminator((!flags.multiline).then(|| flags.line_terminator().as_byte()));
     }
-    builder.build_many(patterns).map(|regex| Matcher::Linear(regex.into())).map_err(|error| error.to_string())
+    let library = builder.build_many(patterns).map_err(|error| error.to_string())?;
+    let hir = syntax::parse(&as_regexes(patterns, flags), flags)?;
+    let needs_groups = flags.replace.as_deref().is_some_and(names_a_group);
+    Ok(Matcher::Linear(Box::new(InterruptibleMatcher::new(library, hir, needs_groups, Arc::clone(control)))))
 }
 
 fn with_advice(error: String) -> String {
@@ -98,7 +103,7 @@ fn perl(patterns: &[String], flags: &Flags, control: &Arc<Control>) -> Result<Ma
     }
     if flags.replace.as_deref().is_some_and(names_a_group) {
         let cause = "With lookaround or backreferences, a replacement can use $0 but no other group";
-        return linear(patterns, flags).map_err(|_| lacks(cause));
+        return linear(patterns, flags, control).map_err(|_| lacks(cause));
     }
     let dots_match_all = flags.multiline && flags.multiline_dotall;
     let modes = [(dots_match_all, "(?s)"), (flags.crlf, "(?R)"), (flags.no_unicode, "(?-u)")];
@@ -143,20 +148,4 @@ fn has_capital(pattern: &str) -> bool {
         is_escaped = !was_escaped && c == '\\';
         !was_escaped && c.is_uppercase()
     })
-}
-
-/// ripgrep's matcher does not show its parse. For smart case, either reading may hold.
-fn parse(patterns: &[String], flags: &Flags) -> Option<Hir> {
-    if patterns.iter().map(String::len).sum::<usize>() > SCREENED_BYTES {
-        return None;
-    }
-    let joined = format!("(?:{})", as_regexes(patterns, flags).join(")|(?:"));
-    let read = |ignores_case| {
-        let mut builder = regex_syntax::ParserBuilder::new();
-        builder.utf8(false).unicode(!flags.no_unicode).case_insensitive(ignores_case).build().parse(&joined).ok()
-    };
-    match flags.case {
-        Case::Smart => Some(Hir::alternation(vec![read(false)?, read(true)?])),
-        case => read(case == Case::Insensitive),
-    }
 }

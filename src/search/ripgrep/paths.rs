@@ -36,7 +36,7 @@ pub fn resume(from: usize, command: &Arc<Command>, context: &Context, opener: &m
             searcher::print_path([b"", INPUT_NAME], command, output);
         } else {
             let subject = searcher::Subject { path: INPUT_NAME.to_vec(), is_named: true, whole_size: None };
-            pipe::start(command.input.open(), subject, command, context, output);
+            pipe::start(Box::new(command.input.clone()), subject, command, context, output);
         }
     }
 }

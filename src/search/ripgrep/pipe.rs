@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use super::searcher::{Searcher, Subject};
 use super::{Note, Step, complain, note};
+use crate::platform;
 use crate::query::ripgrep::Command;
 use crate::search::context::Context;
 use crate::search::output::Output;
@@ -18,7 +19,6 @@ const PIECE_BYTES: usize = 128 << 10;
 const PIECES_AHEAD: usize = 2;
 /// How long a pool thread waits for a piece before it turns to other work.
 const PATIENCE: Duration = Duration::from_millis(2);
-const STACK_BYTES: usize = 8 << 20;
 
 pub struct Pipe {
     messages: Receiver<Message>,
@@ -47,8 +47,8 @@ pub fn start(
         pieces.has_begun |= !ending.opens_with_lines(&pieces.bytes, &subject);
         _ = pieces.flush().and_then(|()| pieces.send(Message::Ending(ending)));
     };
-    match std::thread::Builder::new().name("globgrep-file".to_owned()).stack_size(STACK_BYTES).spawn(work) {
-        Ok(_) => output.push(Step::Pipe(Pipe { messages, path }).into_task()),
+    match platform::start_thread("globgrep-file", work) {
+        Ok(()) => output.push(Step::Pipe(Pipe { messages, path }).into_task()),
         Err(error) => complain(&path, error, output),
     }
 }

@@ -1,15 +1,14 @@
 //! Opens each selected file, and has it searched unless the cache or a quick look shows that it holds no match.
 
-use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::sync::Arc;
 
 use super::searcher::{Searcher, Subject};
 use super::{Note, complain, halt, note, pipe, real_path, shown_path};
 use crate::cache::Opened;
+use crate::platform::OpenFile;
 use crate::query::ripgrep::Command;
 use crate::sandbox::Opener;
-use crate::search::batch::Batch;
 use crate::search::context::Context;
 use crate::search::listed::Selected;
 use crate::search::output::Output;
@@ -26,8 +25,8 @@ pub fn read(files: Vec<Selected>, command: &Arc<Command>, context: &Context, ope
     let (searchers, thread) = (&context.ripgrep.searchers, std::thread::current().id());
     let known = searchers.lock().remove(&thread);
     let searcher = known.unwrap_or_else(|| Box::new(Searcher::new(command)));
-    let mut scan = Scan { command, context, searcher, batch: Batch::new(context) };
-    task::read_each(files, output, |file, following, _, output| scan.file(&file, following, opener, output));
+    let mut scan = Scan { command, context, searcher };
+    task::read_each(files, output, |file, _, output| scan.file(&file, opener, output));
     searchers.lock().insert(thread, scan.searcher);
 }
 
@@ -40,14 +39,13 @@ struct Scan<'a> {
     command: &'a Arc<Command>,
     context: &'a Context,
     searcher: Box<Searcher>,
-    batch: Batch<'a>,
 }
 
 impl Scan<'_> {
-    fn file(&mut self, file: &Selected, following: &[Selected], opener: &mut Opener, output: &mut Output) {
+    fn file(&mut self, file: &Selected, opener: &mut Opener, output: &mut Output) {
         let flags = &self.command.flags;
         let fits = |size| file.is_path || flags.max_filesize.is_none_or(|most| size <= most);
-        match self.batch.open(file, following, opener) {
+        match file.open(self.context, opener) {
             Ok(Opened::RuledOut { is_binary }) => {
                 let cached = file.dir.cached.as_ref().filter(|_| flags.has_stats() || flags.max_filesize.is_some());
                 let size = cached.map_or(0, |dir| dir.sizes(&file.dir.listing, file.index..file.index + 1)[0]);
@@ -72,7 +70,7 @@ impl Scan<'_> {
     fn search(
         &mut self,
         file: &Selected,
-        mut handle: File,
+        mut handle: OpenFile,
         size: u64,
         buffer: &mut Vec<u8>,
         output: &mut Output,
@@ -80,14 +78,13 @@ impl Scan<'_> {
         let (start, is_whole) = read_small(&mut handle, size, buffer)?;
         if is_whole && self.cannot_match(start) {
             output.searched_bytes(false, size);
-            self.batch.close(handle);
             return Ok(());
         }
         let whole_size = self.command.reads_whole.then_some(size);
         let subject = Subject { path: shown_path(file), is_named: file.is_path, whole_size };
         if size <= LONG_FILE_BYTES {
             let mut printed = Limited::default();
-            let rest = (&handle).take(if is_whole { 0 } else { u64::MAX });
+            let rest = (&mut handle).take(if is_whole { 0 } else { u64::MAX });
             let control = &self.context.control;
             let result = self.searcher.search(start.chain(rest), &subject, &mut printed, self.command, control);
             if !printed.has_overflowed {
@@ -119,7 +116,7 @@ impl Scan<'_> {
 }
 
 /// Reads once if the file is small. Returns what it got, and whether that is all.
-fn read_small<'a>(handle: &mut File, size: u64, buffer: &'a mut Vec<u8>) -> io::Result<(&'a [u8], bool)> {
+fn read_small<'a>(handle: &mut OpenFile, size: u64, buffer: &'a mut Vec<u8>) -> io::Result<(&'a [u8], bool)> {
     const ALIGNMENT: usize = 64;
     let Some(size) = usize::try_from(size).ok().filter(|&size| size < SMALL_BYTES) else { return Ok((&[], false)) };
     buffer.resize(buffer.len().max(size + ALIGNMENT), 0);

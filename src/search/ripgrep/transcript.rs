@@ -158,7 +158,8 @@ impl Transcript {
             (_, true) => 2,
             (has_match, false) => u8::from(!has_match),
         };
-        let status = Status { stderr: std::mem::take(&mut self.stderr), code };
+        let status =
+            Status { stderr: std::mem::take(&mut self.stderr), code, ignores_input: self.command.ignores_input };
         let mut page = Answer::printed(std::mem::take(&mut self.stdout), status, is_last);
         page.outcome.files_searched = self.files_searched;
         page

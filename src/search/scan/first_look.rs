@@ -1,7 +1,5 @@
 //! Reads the start of a file, which for most files is all of it, and settles those that need no scan.
 
-use std::fs::File;
-
 use crate::cache::Opened;
 use crate::control::Control;
 use crate::error::Halt;
@@ -15,17 +13,12 @@ pub enum Contents {
     Binary,
 }
 
-/// `close` gets the file if nothing is left to read.
-#[inline(always)]
-pub fn look(opened: Opened, grep: &Grep, control: &Control, close: impl FnOnce(File)) -> Result<Contents, Halt> {
-    let mut window = match opened {
+pub fn look(opened: Opened, grep: &Grep, control: &Control) -> Result<Contents, Halt> {
+    let window = match opened {
         Opened::RuledOut { is_binary } => return Ok(if is_binary { Contents::Binary } else { Contents::RuledOut }),
         Opened::File(_, stat) if grep.own_output == Some((stat.device, stat.inode)) => return Err(Halt::Vanished),
         Opened::File(handle, stat) => Window::open(handle, stat.size, grep.reading)?,
     };
-    if let Some(spent) = window.take_spent_file() {
-        close(spent);
-    }
     if window.is_binary && !grep.include_binary {
         return Ok(Contents::Binary);
     }

@@ -133,7 +133,7 @@ pub fn settle_counted(
     if hits <= skip {
         return output.chunk().unrendered(hits);
     }
-    match file.open(context, opener).and_then(|opened| look(opened, grep, &context.control, drop)) {
+    match file.open(context, opener).and_then(|opened| look(opened, grep, &context.control)) {
         Ok(Contents::Text(window)) => {
             PausedScan::new(file, window, Pass::Render { skip }, grep, context).resume(grep, context, pause_at, output);
         }

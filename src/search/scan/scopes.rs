@@ -66,7 +66,9 @@ impl Scan<'_> {
         let key = self.remembers.then(|| fingerprint((language.name(), &text)));
         let outline = match key.and_then(|key| OUTLINES.get(key)) {
             Some(outline) => outline,
-            None => Arc::new(Outline::of(language, &text[..text.len().min(MAX_FILE_BYTES)], self.control)?),
+            None => {
+                Arc::new(Outline::of(language, &text[..text.len().min(MAX_FILE_BYTES)], &|| self.control.is_over())?)
+            }
         };
         if let Some(key) = key {
             OUTLINES.keep(key, &outline, outline.bytes());

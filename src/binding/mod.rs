@@ -2,6 +2,8 @@
 //!
 //! A call has a number. JavaScript waits for a page, asks how much heap it needs, takes what fits, and ends the call.
 
+mod descriptor;
+
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,7 +14,9 @@ use napi_derive::napi;
 
 use crate::control::Control;
 use crate::engine::Engine;
+use crate::environment::{self, Tuning};
 use crate::error::{Code, Error, Result, catching};
+use crate::query::ripgrep::Input;
 use crate::search::{Answer, Reader, Search};
 
 thread_local! {
@@ -26,19 +30,23 @@ struct Calls {
     by_id: HashMap<u32, Call>,
 }
 
-#[derive(Default)]
 struct Call {
     /// Absent from a synchronous call.
     search: Option<Arc<Search>>,
     /// The page that has arrived.
     page: Answer,
     reader: Reader,
+    /// Present in a call of `globgrep/ripgrep`.
+    input: Option<Input>,
 }
 
 impl Drop for Call {
     fn drop(&mut self) {
         if let Some(search) = &self.search {
             search.stop();
+        }
+        if let Some(input) = &self.input {
+            input.end();
         }
     }
 }
@@ -47,8 +55,18 @@ impl Drop for Call {
 fn load(_exports: Object, env: Env) -> napi::Result<()> {
     // Our threads outlive a worker, and must not find their code unloaded when it ends.
     retain_current_module_for_unload_safety();
+    // A panic becomes an error. The usual hook would also write to the host's standard error, and read its environment.
+    // This copy of the standard library is the addon's own, so no other code loses its hook.
+    std::panic::set_hook(Box::new(|_| {}));
     env.add_env_cleanup_hook((), |()| _ = CALLS.try_with(RefCell::take))?;
     Ok(())
+}
+
+/// Takes the values of the variables in `Tuning`.
+#[napi]
+pub fn tune(threads: Option<String>, cache_mib: Option<String>) {
+    let number = |text: Option<String>| text?.parse().ok();
+    environment::set(Tuning { threads: number(threads), cache_mib: number(cache_mib) });
 }
 
 #[napi(js_name = "Engine")]
@@ -75,23 +93,41 @@ impl NodeEngine {
     /// Returns a call whose page has arrived.
     #[napi]
     pub fn search(&self, request: String, timeout_ms: f64) -> napi::Result<u32> {
-        let page = parse(&request).and_then(|request| self.0.search(&request, Arc::new(Control::new(timeout_ms))));
-        Ok(register(Call { search: None, page: page.map_err(thrown)?, reader: Reader::default() }))
+        let page = parse(&request).and_then(|request| self.0.search(request, Arc::new(Control::new(timeout_ms))));
+        Ok(register(None, page.map_err(thrown)?, None))
     }
 
     #[napi]
     pub fn start(&self, request: String, timeout_ms: f64) -> napi::Result<u32> {
         let search = parse(&request).and_then(|request| self.0.start(request, Arc::new(Control::new(timeout_ms))));
-        Ok(register(Call { search: Some(search.map_err(thrown)?), page: Answer::default(), reader: Reader::default() }))
+        Ok(register(Some(search.map_err(thrown)?), Answer::default(), None))
     }
 
     /// Starts what ripgrep would do. Its pages are taken like those of any call.
     #[napi]
-    pub fn ripgrep(&self, request: String, input: Option<Uint8ArraySlice>) -> napi::Result<u32> {
-        let input = input.map(|input| input.as_ref().into());
-        let search = parse(&request).and_then(|request| self.0.start_ripgrep(request, input));
-        Ok(register(Call { search: Some(search.map_err(thrown)?), page: Answer::default(), reader: Reader::default() }))
+    pub fn ripgrep(&self, request: String) -> napi::Result<u32> {
+        let input = Input::default();
+        let search = parse(&request).and_then(|request| self.0.start_ripgrep(request, input.clone()));
+        Ok(register(Some(search.map_err(thrown)?), Answer::default(), Some(input)))
     }
+}
+
+/// Adds to a call's standard input. The promise gives true when the call wants more, and false if it never will.
+#[napi]
+#[allow(clippy::needless_pass_by_value, reason = "napi passes arrays by value")]
+pub fn supply_input<'env>(env: &'env Env, id: u32, bytes: Uint8ArraySlice) -> napi::Result<Object<'env>> {
+    let (deferred, promise) = env.create_deferred()?;
+    input_of(id).supply(&bytes, Box::new(move |wants_more| deferred.resolve(move |_| Ok(wants_more))));
+    Ok(promise)
+}
+
+#[napi]
+pub fn end_input(id: u32) {
+    input_of(id).end();
+}
+
+fn input_of(id: u32) -> Input {
+    with_call(id, |call| call.input.clone()).ok().flatten().unwrap_or_else(Input::empty)
 }
 
 /// A promise that resolves when the call's next page has arrived.
@@ -152,7 +188,8 @@ pub fn end(id: u32) {
     drop(CALLS.with_borrow_mut(|calls| calls.by_id.remove(&id)));
 }
 
-fn register(call: Call) -> u32 {
+fn register(search: Option<Arc<Search>>, page: Answer, input: Option<Input>) -> u32 {
+    let call = Call { search, page, reader: Reader::default(), input };
     CALLS.with_borrow_mut(|calls| {
         calls.last_id = calls.last_id.wrapping_add(1);
         calls.by_id.insert(calls.last_id, call);
