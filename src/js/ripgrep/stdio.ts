@@ -50,9 +50,8 @@ export function openSource(entry: unknown): Source | undefined {
 export function openSink(entry: unknown, index: 1 | 2): Sink | undefined {
   if (isPipe(entry)) return undefined
   if (entry === 'ignore') return { write: async () => {}, close() {} }
-  // oxlint-disable-next-line no-underscore-dangle -- `spawn` finds a socket's descriptor there too.
-  const number =
-    entry === 'inherit' ? index : ((entry as WithDescriptor).fd ?? (entry as WithDescriptor)._handle?.fd ?? entry)
+  const { fd, _handle: handle } = entry as WithDescriptor
+  const number = entry === 'inherit' ? index : (fd ?? handle?.fd ?? entry)
   if (isDescriptor(number)) return descriptorSink(number)
   if (typeof (entry as Writable).end === 'function') return streamSink(entry as Writable)
   throw refusal(index)
