@@ -145,3 +145,40 @@ for (const name of ['grep', 'glob']) {
     assert.equal(tool.strict, false)
   })
 }
+
+const answerOf = (files, input, options, tool = 'grep') => agentTools(tree(files), options)[tool].execute(input)
+const bodyOf = async (...call) => (await answerOf(...call)).content.split('\n\n[')[0]
+
+test('a valid regex past a limit is an error, and is not searched as text', async () => {
+  const deep = (opener, depth) => `${opener.repeat(depth)}a${')'.repeat(depth)}`
+  for (const pattern of ['[\\w+/]{50000,}', deep('(', 300), deep('(?=', 70), '\\pL'.repeat(20_000)]) {
+    const { content, isError } = await answerOf(hits('a'), { pattern })
+    assert.deepEqual([isError, content.startsWith('Invalid pattern')], [true, true], content)
+  }
+})
+
+test('a glob with a leading slash stays at the top', async () => {
+  const files = hits('a.tf tests/b.tf tests/c.md')
+  assert.equal(await bodyOf(files, { pattern: 'hit', glob: '/*.tf' }), 'a.tf')
+  assert.equal(await bodyOf(files, { pattern: 'hit', glob: '/*.md' }), 'No matches found.')
+  assert.equal(await bodyOf(files, { pattern: 'hit', glob: '!/*.tf' }), 'tests/b.tf\ntests/c.md')
+  assert.equal(await bodyOf(files, { pattern: '/*.tf' }, {}, 'glob'), 'a.tf')
+})
+
+test('a glob under a home directory outside the root is an error that quotes it', async () => {
+  for (const [tool, input] of [
+    ['grep', { pattern: 'hit', glob: '~/x/*.md' }],
+    ['glob', { pattern: '~/x/*.md' }],
+  ]) {
+    const { content, isError } = await answerOf(hits('x/a.md'), input, {}, tool)
+    assert.deepEqual([isError, content.includes('"~/x/*.md" is outside the root')], [true, true], content)
+  }
+})
+
+test('a stray character in front of a path is dropped, unless it belongs there', async () => {
+  const files = hits('src/a.ts @src/b.ts lib/c.ts')
+  for (const path of ['@lib', ':lib/c.ts', '\u200Blib', '>./lib'])
+    assert.equal(await bodyOf(files, { pattern: 'hit', path }), 'lib/c.ts')
+  assert.equal(await bodyOf(files, { pattern: 'hit', glob: '@lib/*.ts' }), 'lib/c.ts')
+  assert.equal(await bodyOf(files, { pattern: 'hit', path: '@src' }), '@src/b.ts')
+})

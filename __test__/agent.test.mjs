@@ -5,6 +5,7 @@ import { agentTools } from 'globgrep/agent'
 import { joined, oneOf, runs, trees } from './support/generate.mjs'
 import { assertFails, hits, open, posix, tree } from './support/trees.mjs'
 
+const DENIED = '[Secret and denied files are never searched.]'
 const call = (name) => async (entries, input, options) =>
   (await agentTools(tree(entries), options)[name].execute(input)).content
 const [grep, glob] = ['grep', 'glob'].map(call)
@@ -63,11 +64,11 @@ for (const [input, expected] of [
     { pattern: 'id', offset: 2 },
     'offset=2 is past the end: the result has 2 matches in 2 files. Use a smaller offset.',
   ],
-  [{ pattern: 'absent' }, 'No matches found.\n\n[Searched 3 files.]'],
-  [{ pattern: 'id(3)' }, 'No matches found.\n\n[Searched 3 files.]\n[literal=true finds: My Docs/b.md]'],
+  [{ pattern: 'absent' }, `No matches found.\n\n[Searched 3 files.]\n${DENIED}`],
+  [{ pattern: 'id(3)' }, `No matches found.\n\n[Searched 3 files.]\n${DENIED}\n[literal=true finds: My Docs/b.md]`],
   [
     { pattern: 'two', type: 'py' },
-    'No matches found.\n\n[The type filter selected no files.]\n[Leaving out type finds: a.ts]',
+    `No matches found.\n\n[The type filter selected no files.]\n${DENIED}\n[Leaving out type finds: a.ts]`,
   ],
 ]) {
   test(`grep ${JSON.stringify(input)}`, async () => assert.equal(await grep(code, input), expected))
@@ -83,9 +84,9 @@ for (const [input, expected] of [
     { pattern: '*' },
     'a.ts\n\n[Only one level was listed. The pattern **/* also finds: My Docs/b.md, lib/c.js]\n[Directories here: My Docs/, lib/]',
   ],
-  [{ pattern: 'lib' }, 'No files found.\n\n[These are directories; add /** to list their files: lib/]'],
-  [{ pattern: 'lbi/*.js' }, 'No files found.\n\n[The pattern lib/*.js finds: lib/c.js]'],
-  [{ pattern: 'B.md' }, 'No files found.\n\n[At another depth and in another letter case: My Docs/b.md]'],
+  [{ pattern: 'lib' }, `No files found.\n\n${DENIED}\n[These are directories; add /** to list their files: lib/]`],
+  [{ pattern: 'lbi/*.js' }, `No files found.\n\n${DENIED}\n[The pattern lib/*.js finds: lib/c.js]`],
+  [{ pattern: 'B.md' }, `No files found.\n\n${DENIED}\n[At another depth and in another letter case: My Docs/b.md]`],
   [{ pattern: '**', offset: 7 }, 'offset=7 is past the end: the result has 3 files. Use a smaller offset.'],
 ]) {
   test(`glob ${JSON.stringify(input)}`, async () => assert.equal(await glob(code, input), expected))

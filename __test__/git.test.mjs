@@ -86,9 +86,9 @@ for (const [label, home] of [
   ['the default file', { '.config/git/ignore': 'b' }],
   ['a configured file', { '.gitconfig': '[core]\nexcludesFile = ~/rules', rules: 'b' }],
 ]) {
-  test(`global excludes in ${label} are read only on request`, withGit, () => {
+  test(`global excludes in ${label} are read with git, or on request`, withGit, () => {
     const search = async ({ Workspace: Class, input }) =>
-      [{ git: true }, { git: true, globalExcludes: true }, { globalExcludes: true }].map(
+      [{ git: true, globalExcludes: false }, { git: true }, { globalExcludes: true }].map(
         (options) => new Class(input, options).grepFilesSync('hit').text,
       )
     const env = { HOME: tree(home), XDG_CONFIG_HOME: '', GIT_CONFIG_GLOBAL: '' }
@@ -101,11 +101,6 @@ for (const [label, path, damage, options] of [
   ['empty', '.git/index', (file) => fs.truncateSync(file)],
   ['a pipe', '.git/index', (file) => (fs.rmSync(file), pipe(file)), posix],
   ['not parsable', '.git/config', (file) => fs.writeFileSync(file, '[core\nsecret')],
-  [
-    'a file that leads nowhere',
-    '.git',
-    (file) => (fs.rmSync(file, { recursive: true }), fs.writeFileSync(file, 'gitdir: gone')),
-  ],
 ]) {
   test(`a ${path} that is ${label} is reported, and costs no other result`, options ?? withGit, () => {
     const root = repository(hits('a'))

@@ -107,3 +107,27 @@ describe('the saved cache', linux, () => {
     })
   }
 })
+
+async function grepIn(cwd, args, home) {
+  const client = new Client({ name: 'test', version: '1' })
+  const env = { HOME: home, USERPROFILE: home }
+  await client.connect(new StdioClientTransport({ command: process.execPath, args: [main, 'mcp', ...args], cwd, env }))
+  const { content, isError } = await client.callTool({ name: 'grep', arguments: { pattern: 'hit' } })
+  await client.close()
+  return isError
+    ? content[0].text.replace(/^.* with no ROOT.*globgrep mcp \/path\/to\/project$/, 'refused')
+    : content[0].text
+}
+
+test('a home directory, or one above it, is served only if it is named', async () => {
+  const home = tree(hits('project/a'))
+  const starts = [
+    [home, []],
+    [`${home}/..`, []],
+    ['/', []],
+    [home, ['.']],
+    [`${home}/project`, []],
+  ]
+  const answers = await Promise.all(starts.map(([cwd, args]) => grepIn(cwd, args, home)))
+  assert.deepEqual(answers, ['refused', 'refused', 'refused', 'project/a', 'a'])
+})

@@ -8,7 +8,9 @@ import { hits, tree } from './support/trees.mjs'
 // The probes share 500 ms, which a slow machine could use up. With the clock stopped, each search has that long.
 mock.method(performance, 'now', () => 0)
 
-const ask = async (files, tool, input) => (await agentTools(tree(files))[tool].execute(input)).content
+/** Without the note on denied files, which every empty answer has. */
+const ask = async (files, tool, input) =>
+  (await agentTools(tree(files))[tool].execute(input)).content.replace(/\n\[Secret and denied .*/, '').trimEnd()
 const many = (count, text) => Object.fromEntries(Array.from({ length: count }, (_, index) => [`lib/${index}`, text]))
 const split = { f: 'raise Error("The store is unavailable because no "\n  "secret key was set")' }
 

@@ -98,7 +98,7 @@ const harms = {
   'an empty file': rewrite(() => ''),
   'a file that is zeroed': rewrite((bytes) => bytes.fill(0)),
   'a foreign file': rewrite(() => 'PK\x03\x04 some archive'.repeat(100)),
-  'a newer file': rewrite((bytes) => (bytes.writeUInt32LE(2, 8), bytes)),
+  'a newer file': rewrite((bytes) => (bytes.writeUInt32LE(3, 8), bytes)),
   // The index, whose offset is in the last 16 bytes, stays whole.
   'a file whose filters are zeroed': rewrite((bytes) =>
     bytes.fill(0, 12, Number(bytes.readBigUInt64LE(bytes.length - 16))),

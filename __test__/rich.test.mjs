@@ -153,3 +153,27 @@ test('the tools tell a model what it will get', () => {
   assert.match(description, /definition that matches comes first/)
   assert.equal(inputSchema.properties.output_mode.description, 'Default content.')
 })
+
+test('only_matching gives every match of a line, in order', async () => {
+  const { grep } = agentTools(tree({ 'a.js': 'use(env.HÔTE, env.A, env.A)\nenv.B\n', 'min.js': 'ab,'.repeat(1e6) }), {
+    answers: 'rich',
+  })
+  const parts = async (pattern) => (await grep.execute({ pattern, only_matching: true })).content
+  assert.equal(await parts('env\\.\\w+'), 'a.js\n1:env.HÔTE\n1:env.A\n1:env.A\n2:env.B')
+  // Quadratic time would pass the deadline.
+  assert.match(await parts('ab'), /^min\.js\n(1:ab\n){250}\n\[Showing 250 of 1000000 matches/)
+})
+
+test('the next offset is never cut', async () => {
+  const files = Array.from({ length: 40 }, (_, index) => [
+    `${'directory'.repeat(12)}${index}/a.js`,
+    `function hit() {\n${'  hit()\n'.repeat(200)}}\n`,
+  ])
+  const root = tree(Object.fromEntries(files))
+  for (const answers of ['plain', 'rich']) {
+    const input = { pattern: 'hit', output_mode: 'content', context: 300, unknown: 1 }
+    const { content } = await agentTools(root, { answers, maxOutputChars: 1000 }).grep.execute(input)
+    assert.ok(content.length <= 1000)
+    assert.match(content, /offset=\d+\.\]/)
+  }
+})

@@ -85,6 +85,8 @@ pub fn catching<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 pub enum Reason {
     Unreadable,
     Binary,
+    /// Text that is not UTF-8, so a pattern with a character outside ASCII could be in it unseen.
+    Undecodable,
     TooLarge,
     TooDeep,
     TooComplex,

@@ -19,6 +19,7 @@ pub const IGNORE_FILE_BYTES: usize = 16 * MIB;
 pub const DEPTH: usize = 1000;
 pub const RESULT_BYTES: usize = 64 * MIB;
 pub const SKIPPED_LISTED: usize = 100;
+pub const BINARY_FILES_LISTED: usize = 2000;
 pub const PASSED_OVER_LISTED: usize = 20;
 
 /// Holds all the patterns, or all the globs, of one call to `PATTERN_BYTES`. `noun` says which they are.

@@ -6,7 +6,14 @@ pub struct TestTree(tempfile::TempDir);
 
 impl TestTree {
     pub fn new(files: &[(&str, &str)]) -> Self {
-        let tree = Self(tempfile::tempdir().unwrap());
+        // The usual place is often a tmpfs on Linux, where nothing is cached.
+        let on_disk = Path::new("/var/tmp");
+        let directory = if cfg!(target_os = "linux") && on_disk.is_dir() {
+            tempfile::tempdir_in(on_disk)
+        } else {
+            tempfile::tempdir()
+        };
+        let tree = Self(directory.unwrap());
         for (name, text) in files {
             tree.write(name, text);
         }

@@ -14,8 +14,12 @@ export const project = fileURLToPath(new URL('../..', import.meta.url))
 export const posix = { skip: process.platform === 'win32' }
 export const linux = { skip: process.platform !== 'linux' }
 
+/** Nothing is cached on a tmpfs, so the trees then go to the temporary directory that is on disk. */
+const TMPFS = 0x01021994
+const temporary = !linux.skip && fs.statfsSync(os.tmpdir()).type === TMPFS ? '/var/tmp' : os.tmpdir()
+
 /** Holds every tree, and is removed when the process ends. */
-export const scratch = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'globgrep-test-')))
+export const scratch = fs.realpathSync.native(fs.mkdtempSync(path.join(temporary, 'globgrep-test-')))
 fs.chmodSync(scratch, 0o755)
 process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }))
 let trees = 0

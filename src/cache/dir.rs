@@ -69,7 +69,7 @@ impl CachedDir {
         {
             return Ok(Arc::clone(&file.rules));
         }
-        let (text, stamp) = opener.read_with_stamp(path, name)?;
+        let (text, stamp) = opener.read_with_stamp(path, name, session.settled_before)?;
         let rules = parse(&text);
         let proof = stamp.and_then(|stamp| self.trust.prove(stamp, session.settled_before));
         let mut state = self.node.write();

@@ -13,15 +13,21 @@ pub const EACH: u64 = 0x0101_0101_0101_0101;
 pub const HASH_BITS: u32 = 22;
 pub const MAX_WORDS: usize = (1 << HASH_BITS) / 64;
 
-/// The order is part of the saved cache's format.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// What kind of file a filter was made from. The order is part of the saved cache's format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Content {
+    /// As `Plain`, but it may hold bytes that are not UTF-8. Version 1 of the saved cache says this of all plain text.
+    UncheckedPlain,
+    /// As `Transcoded`, likewise.
+    UncheckedTranscoded,
+    /// Not read, so the filter is empty.
+    Binary,
     /// UTF-8, so every reading sees the same characters.
     Plain,
     /// Decoded from UTF-16, or with a byte order mark or a NUL, which readings treat in different ways.
     Transcoded,
-    /// Not read, so the filter is empty.
-    Binary,
+    /// It ends in NUL bytes, as a log does that is written through a memory map. The filter is empty and says nothing.
+    Padded,
 }
 
 pub struct Filter {

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
+use super::filter::Content;
 use super::node::{DirNode, Slot};
 use super::saved::SavedState;
 use super::store::FilterStore;
@@ -109,7 +110,7 @@ impl CachedRoot {
                         nodes.push((subdirectory(&path, name), Arc::clone(child)));
                     }
                     Slot::File(record) if !deny.hides(&path, name, false) => {
-                        files += 1;
+                        files += usize::from(record.filter.content != Content::Padded);
                         bytes += record.filter.bytes();
                     }
                     _ => {}

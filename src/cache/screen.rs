@@ -10,10 +10,33 @@ use super::node::Slot;
 use super::proof::Trust;
 use super::store::{FilterStore, StoredFilter};
 
+/// How a call reads files. A filter counts only if it was made from the text that the call would see.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    pub skips_binary: bool,
+    pub decodes_utf16: bool,
+    /// The call reports a file that is not UTF-8, so it has to open each that may be one.
+    pub checks_utf8: bool,
+}
+
+impl Reading {
+    /// The one that filters are made with.
+    pub const OF_FILTERS: Self = Self { skips_binary: true, decodes_utf16: true, checks_utf8: false };
+
+    fn sees_text_of(self, content: Content) -> bool {
+        match content {
+            Content::Plain => true,
+            Content::Transcoded => self.decodes_utf16,
+            Content::UncheckedPlain => !self.checks_utf8,
+            Content::UncheckedTranscoded => self.decodes_utf16 && !self.checks_utf8,
+            Content::Binary | Content::Padded => false,
+        }
+    }
+}
+
 pub struct Screener {
     query: GramQuery,
-    skips_binary: bool,
-    decodes: bool,
+    reading: Reading,
     /// For each block, a bit for each filter in it that fails. It is 0 until the walk first meets the block.
     failing: Box<[AtomicU64]>,
     /// A filter that was stored after the call began may have taken a column that has been tested already.
@@ -45,17 +68,15 @@ impl Screenings {
 }
 
 impl Screener {
-    pub fn new(query: GramQuery, skips_binary: bool, decodes: bool, store: &FilterStore) -> Self {
+    pub fn new(query: GramQuery, reading: Reading, store: &FilterStore) -> Self {
         let (blocks, stored_before) = store.extent();
-        Self { query, skips_binary, decodes, failing: (0..blocks).map(|_| AtomicU64::new(0)).collect(), stored_before }
+        Self { query, reading, failing: (0..blocks).map(|_| AtomicU64::new(0)).collect(), stored_before }
     }
 
     #[inline]
     pub fn rules_out(&self, filter: &StoredFilter) -> bool {
-        // The filter must have been made from the text that this call would see.
-        let reads_alike = filter.content == Content::Plain || (filter.content == Content::Transcoded && self.decodes);
-        if !reads_alike || filter.age >= self.stored_before {
-            return filter.content == Content::Binary && self.skips_binary;
+        if !self.reading.sees_text_of(filter.content) || filter.age >= self.stored_before {
+            return filter.content == Content::Binary && self.reading.skips_binary;
         }
         let known = &self.failing[filter.number as usize];
         let mut failing = known.load(Relaxed);

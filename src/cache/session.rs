@@ -12,7 +12,7 @@ use super::node::{DirNode, DirState};
 use super::proof::{Proof, Trust};
 use super::roots::CachedRoot;
 use super::saved::Loaded;
-use super::screen::Screener;
+use super::screen::{Reading, Screener};
 use super::watch::{CallTicks, Watch};
 use crate::control::Control;
 use crate::error::Halt;
@@ -24,7 +24,7 @@ pub enum Purpose<'a> {
     /// It opens no file.
     List,
     /// It wants only the files in which `pattern` matches.
-    Match { pattern: &'a Hir, skips_binary: bool, decodes_utf16: bool },
+    Match { pattern: &'a Hir, reading: Reading },
     /// It reads files for something that no filter can tell.
     ReadAll,
     /// It wants only the files that lack a filter.
@@ -58,10 +58,10 @@ impl Session {
         let saved = cache.persist.map(|persist| Loaded::of(&root, persist));
         let screener = match purpose {
             Purpose::List | Purpose::ReadAll => None,
-            Purpose::Match { pattern, skips_binary, decodes_utf16 } => {
-                GramQuery::of(pattern).map(|query| Screener::new(query, skips_binary, decodes_utf16, &root.store))
+            Purpose::Match { pattern, reading } => {
+                GramQuery::of(pattern).map(|query| Screener::new(query, reading, &root.store))
             }
-            Purpose::Index => Some(Screener::new(GramQuery::IMPOSSIBLE, true, true, &root.store)),
+            Purpose::Index => Some(Screener::new(GramQuery::IMPOSSIBLE, Reading::OF_FILTERS, &root.store)),
         };
         let (on_disk, settled_before) = (Arc::clone(&sandbox.root), cache.settled_before());
         Self {

@@ -10,31 +10,59 @@ use gix_glob::wildmatch::Mode;
 
 use super::{Damaged, Environment};
 use crate::platform;
-use crate::sandbox::Root;
+use crate::sandbox::{Root, canonical};
 
 const MAX_FILES: usize = 32;
 const MAX_FILE_BYTES: usize = 2 << 20;
 
+#[derive(Default)]
 pub struct Config {
     pub ignores_case: bool,
+    pub composes_names: bool,
     pub is_bare: bool,
     pub excludes_file: Option<PathBuf>,
     pub hash: gix_hash::Kind,
     pub is_per_worktree: bool,
+    safe_directories: Vec<PathBuf>,
     files_read: usize,
 }
 
-impl Default for Config {
-    fn default() -> Self {
-        let hash = gix_hash::Kind::Sha1;
-        Self { ignores_case: false, is_bare: false, excludes_file: None, hash, is_per_worktree: false, files_read: 0 }
-    }
-}
-
 impl Config {
-    /// Takes in a file, whose settings win over those before it.
+    /// Takes in a file, whose settings win over those before it. One that is denied counts as missing.
     pub fn add(
         &mut self,
+        root: &Root,
+        file: &Path,
+        git_dir: Option<&Path>,
+        environment: &Environment,
+    ) -> Result<(), Damaged> {
+        let text = root.read_anywhere(file, MAX_FILE_BYTES).map_err(|_| Damaged)?;
+        self.add_text(&text.unwrap_or_default(), root, file, git_dir, environment)
+    }
+
+    /// The same for a repository's own file. That is read even if it is denied, as it often is for the tokens in its URLs.
+    pub fn add_own(
+        &mut self,
+        root: &Root,
+        file: &Path,
+        git_dir: &Path,
+        environment: &Environment,
+    ) -> Result<(), Damaged> {
+        let text = root.read_despite_deny(file, MAX_FILE_BYTES).map_err(|_| Damaged)?;
+        self.add_text(&text.unwrap_or_default(), root, file, Some(git_dir), environment)
+    }
+
+    /// Whether `safe.directory` lists this work tree.
+    pub fn is_safe(&self, top: &Path) -> bool {
+        self.safe_directories.iter().any(|listed| match listed.parent().filter(|_| listed.ends_with("*")) {
+            Some(parent) => top.starts_with(parent),
+            None => canonical(listed).is_ok_and(|real| real == top),
+        })
+    }
+
+    fn add_text(
+        &mut self,
+        text: &[u8],
         root: &Root,
         file: &Path,
         git_dir: Option<&Path>,
@@ -44,15 +72,18 @@ impl Config {
         if self.files_read > MAX_FILES {
             return Err(Damaged);
         }
-        let Some(text) = root.read_anywhere(file, MAX_FILE_BYTES).map_err(|_| Damaged)? else { return Ok(()) };
         let options = gix_config::file::init::Options::default();
-        let parsed = gix_config::File::from_bytes_no_includes(&text, Metadata::api(), options).map_err(|_| Damaged)?;
+        let parsed = gix_config::File::from_bytes_no_includes(text, Metadata::api(), options).map_err(|_| Damaged)?;
         let folder = file.parent().unwrap_or(file);
         for section in parsed.sections() {
             let header = section.header();
             let is_included = match (header.name().to_ascii_lowercase().as_slice(), header.subsection_name()) {
                 (b"core", None) => self.add_core(&section, environment).map(|()| false)?,
                 (b"extensions", None) => self.add_extensions(&section).map(|()| false)?,
+                (b"safe", None) => {
+                    self.add_safe(&section, environment);
+                    false
+                }
                 (b"include", None) => true,
                 (b"includeif", Some(condition)) => {
                     git_dir.is_some_and(|git_dir| holds(condition, git_dir, folder, environment))
@@ -68,11 +99,23 @@ impl Config {
 
     fn add_core(&mut self, section: &SectionRef, environment: &Environment) -> Result<(), Damaged> {
         self.ignores_case = flag(section, "ignoreCase")?.unwrap_or(self.ignores_case);
+        self.composes_names = flag(section, "precomposeUnicode")?.unwrap_or(self.composes_names);
         self.is_bare = flag(section, "bare")?.unwrap_or(self.is_bare);
         if let Some(path) = section.value("excludesFile") {
             self.excludes_file = Some(expand(&path, environment));
         }
         Ok(())
+    }
+
+    /// An empty value clears the list.
+    fn add_safe(&mut self, section: &SectionRef, environment: &Environment) {
+        for path in section.values("directory") {
+            if path.is_empty() {
+                self.safe_directories.clear();
+            } else {
+                self.safe_directories.push(expand(&path, environment));
+            }
+        }
     }
 
     fn add_extensions(&mut self, section: &SectionRef) -> Result<(), Damaged> {

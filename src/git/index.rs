@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use gix_index::State;
+use gix_index::entry::Flags;
 
 use super::Damaged;
+use super::absent::AbsentEntries;
 use super::trim::trim;
 use crate::error::catching;
 use crate::ignore::fingerprint;
@@ -31,6 +33,7 @@ pub struct Tracked {
     /// The bounds of each, in sorted order.
     bounds: Vec<(u32, u32)>,
     ignores_case: bool,
+    pub absent: AbsentEntries,
     fingerprint: OnceLock<u64>,
 }
 
@@ -69,6 +72,7 @@ impl IndexFile {
             paths: Vec::new(),
             bounds: Vec::new(),
             ignores_case: self.ignores_case,
+            absent: AbsentEntries::default(),
             fingerprint: OnceLock::new(),
         };
         // A split index holds only what has changed since the shared one.
@@ -105,7 +109,21 @@ impl Tracked {
         self.paths.reserve_exact(index.path_backing().len());
         self.bounds.reserve_exact(index.entries().len());
         let position = |paths: &[u8]| u32::try_from(paths.len()).map_err(|_| Damaged);
-        for (_, entry) in index.entries().iter().enumerate().filter(|&(at, _)| is_kept(at)) {
+        let entries = || index.entries().iter().enumerate().filter(|&(at, _)| is_kept(at)).map(|(_, entry)| entry);
+        let is_skipped = |entry: &gix_index::Entry| entry.flags.contains(Flags::SKIP_WORKTREE);
+        if entries().any(is_skipped) {
+            let paths = |skipped| {
+                entries()
+                    .filter(|entry| is_skipped(entry) == skipped)
+                    .map(|entry| &**entry.path(index))
+                    .collect::<Vec<_>>()
+            };
+            self.absent.add_sparse(&paths(true), &paths(false));
+        }
+        for entry in entries() {
+            if entry.mode.is_submodule() && !is_skipped(entry) {
+                self.absent.add_submodule(entry.path(index));
+            }
             let start = position(&self.paths)?;
             self.paths.extend_from_slice(entry.path(index));
             self.bounds.push((start, position(&self.paths)?));
@@ -149,6 +167,6 @@ impl Tracked {
     }
 
     pub fn bytes(&self) -> usize {
-        self.paths.capacity() + size_of_val(self.bounds.as_slice())
+        self.paths.capacity() + self.absent.bytes() + size_of_val(self.bounds.as_slice())
     }
 }

@@ -1,33 +1,48 @@
 use super::*;
 use crate::test_tree::TestTree;
 
-fn open(tree: &TestTree, work_tree: &str) -> (Root, Result<Repository, Damaged>) {
+/// The tree gets what git looks for in `.git`.
+fn repository_with(files: &[(&str, &str)]) -> TestTree {
+    let tree = TestTree::new(files);
+    tree.write(".git/HEAD", "ref: refs/heads/main\n").write(".git/objects/a", "").write(".git/refs/a", "");
+    tree
+}
+
+fn look(tree: &TestTree, work_tree: &str) -> (Root, DotGit) {
     let root = Root::new(tree.root(), &[]).unwrap();
-    let repository = Repository::open(&root, &root.real.join(work_tree)).map(Option::unwrap);
+    let found = DotGit::of(&root, &root.real.join(work_tree));
+    (root, found)
+}
+
+fn open(tree: &TestTree, work_tree: &str) -> (Root, Repository) {
+    let (root, DotGit::Repository(repository)) = look(tree, work_tree) else { panic!("it is no repository") };
     (root, repository)
 }
 
 fn configured(files: &[(&str, &str)]) -> Result<Repository, Damaged> {
-    let tree = TestTree::new(files);
-    let (root, repository) = open(&tree, "");
-    let mut repository = repository?;
+    let tree = repository_with(files);
+    let (root, mut repository) = open(&tree, "");
     repository.read_config(&root, &Environment { home: Some("/home/me".into()), ..Environment::default() })?;
     Ok(repository)
 }
 
 #[test]
 fn a_linked_worktree_shares_its_repositorys_common_directory() {
-    let tree = TestTree::new(&[
+    let tree = repository_with(&[
+        (".git/worktrees/fix/HEAD", "ref: refs/heads/fix\n"),
         (".git/worktrees/fix/commondir", "../..\n"),
         ("fix/.git", "gitdir: ../.git/worktrees/fix\r\n"),
     ]);
-    assert_eq!(open(&tree, "fix").1.unwrap().common_dir, open(&tree, "").1.unwrap().common_dir);
+    assert_eq!(open(&tree, "fix").1.common_dir, open(&tree, "").1.common_dir);
 }
 
 #[test]
-fn a_git_file_that_leads_nowhere_is_damaged() {
-    let tree = TestTree::new(&[("a/.git", "gitdir: gone"), ("b/.git", "nonsense")]);
-    assert!(open(&tree, "a").1.is_err() && open(&tree, "b").1.is_err());
+fn not_every_entry_named_git_is_a_repository() {
+    let tree = TestTree::new(&[("a/.git", "gitdir: gone"), ("b/.git", "nonsense"), ("c/.git/config", "")]);
+    assert!(matches!(
+        ["a", "b", "c"].map(|name| look(&tree, name).1),
+        [DotGit::Dangling, DotGit::Other, DotGit::Other]
+    ));
 }
 
 #[test]

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::rules::{Dialect, Name, Rules};
+use crate::text::fold;
 
 /// As in ripgrep, the kind of file decides first, and depth only among files of one kind. Higher wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,14 +63,21 @@ struct Layer {
 #[derive(Clone, Default)]
 pub struct Chain {
     layers: Option<Arc<[Layer]>>,
+    /// Git's rules see names with their accents composed, as under `core.precomposeUnicode`.
+    composes_names: bool,
     /// A hash of all the layers, by which the cache tells whether its verdicts still hold.
     pub fingerprint: u64,
 }
 
 impl Chain {
-    fn of(layers: Arc<[Layer]>) -> Self {
+    fn with_layers(&self, layers: Arc<[Layer]>) -> Self {
         let add = |sum, layer: &Layer| super::fingerprint((sum, layer.rules.fingerprint, &layer.origin));
-        Self { fingerprint: layers.iter().fold(0, add), layers: Some(layers) }
+        Self { fingerprint: layers.iter().fold(self.composes_names.into(), add), layers: Some(layers), ..*self }
+    }
+
+    pub fn set_composes_names(&mut self, composes_names: bool) {
+        self.composes_names = composes_names;
+        *self = self.with_layers(self.layers().into());
     }
 
     fn layers(&self) -> &[Layer] {
@@ -85,14 +93,14 @@ impl Chain {
         if !rules.is_empty() {
             let mut layers = self.layers().to_vec();
             layers.insert(layers.partition_point(|layer| layer.rank > rank), Layer { rules, rank, origin });
-            *self = Self::of(layers.into());
+            *self = self.with_layers(layers.into());
         }
     }
 
     /// Drops git's rules, which do not reach into a nested repository.
     pub fn enter_repository(&mut self) {
         let kept = self.layers().iter().filter(|layer| !layer.rank.is_gits());
-        *self = Self::of(kept.cloned().collect());
+        *self = self.with_layers(kept.cloned().collect());
     }
 
     /// For the inside of a directory that git ignores. As in git, no rule below it can bring anything back.
@@ -109,35 +117,46 @@ impl Chain {
             Origin::Inside(length) => Layer { origin: Origin::Above(root[length..].into()), ..layer.clone() },
             Origin::Above(_) => layer.clone(),
         };
-        Self::of(self.layers().iter().map(rebase).collect())
+        self.with_layers(self.layers().iter().map(rebase).collect())
     }
 
     /// Whether the entry `name` is ignored. `directory` is the path of its parent from the root.
     pub fn ignores(&self, directory: &[u8], name: &[u8], is_directory: bool) -> bool {
-        !self.is_empty() && judge(self.layers().iter(), directory, name, is_directory)
+        !self.is_empty() && self.judge(self.layers().iter(), directory, name, is_directory)
     }
 
     /// The same without git's rules, which do not apply to what it tracks.
     pub fn ignores_tracked(&self, directory: &[u8], name: &[u8], is_directory: bool) -> bool {
-        judge(self.layers().iter().filter(|layer| !layer.rank.is_gits()), directory, name, is_directory)
+        self.judge(self.layers().iter().filter(|layer| !layer.rank.is_gits()), directory, name, is_directory)
     }
-}
 
-fn judge<'a>(mut layers: impl Iterator<Item = &'a Layer>, directory: &[u8], name: &[u8], is_directory: bool) -> bool {
-    let as_written = Name::new(name, is_directory);
-    let verdict = layers.find_map(|Layer { rules, origin, .. }| {
-        let parts = origin.relative(directory);
-        if !rules.ignores_case {
-            return rules.ignores(parts, &as_written);
-        }
-        let [start, rest, name] = [parts[0], parts[1], name].map(|text| {
-            let mut lower = SmallVec::<[u8; 128]>::from_slice(text);
-            lower.make_ascii_lowercase();
-            lower
+    fn judge<'a>(
+        &self,
+        mut layers: impl Iterator<Item = &'a Layer>,
+        directory: &[u8],
+        name: &[u8],
+        is_directory: bool,
+    ) -> bool {
+        let as_written = Name::new(name, is_directory);
+        let verdict = layers.find_map(|Layer { rules, origin, rank }| {
+            let parts = origin.relative(directory);
+            let composes =
+                self.composes_names && rank.is_gits() && !(name.is_ascii() && parts.iter().all(|part| part.is_ascii()));
+            if !rules.ignores_case && !composes {
+                return rules.ignores(parts, &as_written);
+            }
+            let [start, rest, name] = [parts[0], parts[1], name].map(|text| {
+                let mut respelt =
+                    SmallVec::<[u8; 128]>::from_slice(&if composes { fold(text, false) } else { text.into() });
+                if rules.ignores_case {
+                    respelt.make_ascii_lowercase();
+                }
+                respelt
+            });
+            rules.ignores([&start, &rest], &Name::new(&name, is_directory))
         });
-        rules.ignores([&start, &rest], &Name::new(&name, is_directory))
-    });
-    verdict == Some(true)
+        verdict == Some(true)
+    }
 }
 
 #[cfg(test)]

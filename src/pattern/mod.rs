@@ -27,7 +27,7 @@ mod width;
 
 use std::ops::Range;
 
-use regex_syntax::hir::Hir;
+use regex_syntax::hir::{Hir, HirKind};
 use serde::Deserialize;
 
 use crate::control::Control;
@@ -116,6 +116,15 @@ impl Matcher {
     /// A pattern that matches at least wherever this one does.
     pub fn necessary(&self) -> &Hir {
         &self.linear.hir
+    }
+
+    /// Whether the pattern spells out a character outside ASCII, perhaps as an escape. U+FFFD stands for any stray byte.
+    pub fn spells_beyond_ascii(&self) -> bool {
+        fn spells(hir: &Hir) -> bool {
+            let HirKind::Literal(literal) = hir.kind() else { return hir.kind().subs().iter().any(spells) };
+            str::from_utf8(&literal.0).is_ok_and(|text| text.chars().any(|c| !c.is_ascii() && c != '\u{FFFD}'))
+        }
+        spells(self.necessary())
     }
 
     /// Whether `candidate` can search text that still has its CRLFs and invalid UTF-8.

@@ -3,12 +3,12 @@
 #[cfg(unix)]
 mod unix;
 #[cfg(unix)]
-pub use unix::{Dir, handle_limit, has_vanished, identity, is_out_of_handles, keeps_stamps, os_name, user};
+pub use unix::{Dir, handle_limit, has_vanished, identity, is_out_of_handles, is_own, os_name, user};
 
 #[cfg(windows)]
 mod windows;
 #[cfg(windows)]
-pub use windows::{Dir, handle_limit, has_vanished, identity, is_out_of_handles, keeps_stamps, os_name, user};
+pub use windows::{Dir, arm_stamp, handle_limit, has_vanished, identity, is_out_of_handles, is_own, os_name, user};
 
 #[cfg_attr(unix, path = "unix_names.rs")]
 #[cfg_attr(windows, path = "windows_names.rs")]
@@ -26,6 +26,11 @@ mod access_time;
 mod cloud;
 #[cfg(target_os = "linux")]
 mod seccomp;
+
+#[cfg(unix)]
+mod stamps;
+#[cfg(unix)]
+pub use stamps::arm_stamp;
 
 mod descriptor;
 #[cfg_attr(any(test, not(feature = "node")), allow(unused_imports, reason = "only the binding uses it"))]
@@ -80,7 +85,7 @@ fn not_downloaded() -> std::io::Error {
     std::io::Error::other("the file is only in the cloud")
 }
 
-/// Where `keeps_stamps` holds, this is a stamp: any change to the entry changes it.
+/// Where `arm_stamp` holds, this is a stamp: any change to the entry changes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stat {
     pub kind: Kind,

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags};
 use rustix::io::Errno;
 
+use super::stamps::keeps_stamps;
 use super::{Access, Kind, OpenFile, Placeholder, Stat};
 
 pub struct Dir(OwnedFd);
@@ -139,29 +140,6 @@ fn open_without_links(from: BorrowedFd, path: &[u8], access: Access, resolve: fs
     fs::openat2(from, path, dir_flags(access), Mode::empty(), resolve | fs::ResolveFlags::NO_SYMLINKS).ok().map(Dir)
 }
 
-/// Whether every write here passes through this kernel and moves ctime. Network and FUSE mounts, and FAT, fail that.
-#[cfg(target_os = "linux")]
-#[allow(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "magic numbers have 32 bits")]
-pub fn keeps_stamps(handle: &impl AsFd) -> bool {
-    const LOCAL: [(&str, u32); 9] = [
-        ("ext2 to ext4", 0xEF53),
-        ("xfs", 0x5846_5342),
-        ("btrfs", 0x9123_683E),
-        ("overlayfs", 0x794C_7630),
-        ("tmpfs", 0x0102_1994),
-        ("ramfs", 0x8584_58F6),
-        ("f2fs", 0xF2F5_2010),
-        ("zfs", 0x2FC1_2FC1),
-        ("bcachefs", 0xCA45_1A4E),
-    ];
-    fs::fstatfs(handle).is_ok_and(|system| LOCAL.iter().any(|&(_, magic)| magic == system.f_type as u32))
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn keeps_stamps(handle: &impl AsFd) -> bool {
-    fs::fstatfs(handle).is_ok_and(|system| system.f_fstypename.map(i8::cast_unsigned).starts_with(b"apfs\0"))
-}
-
 /// The device and inode of what `path` leads to, through any links.
 pub fn identity(path: &Path) -> Option<(u64, u64)> {
     fs::stat(path).ok().map(|stat| convert(&stat)).map(|stat| (stat.device, stat.inode))
@@ -175,6 +153,11 @@ pub fn handle_limit() -> usize {
 
 pub fn user() -> u32 {
     rustix::process::geteuid().as_raw()
+}
+
+/// Whether the entry itself belongs to the user. As for git, root also stands for the user who ran `sudo`.
+pub fn is_own(path: &Path, sudo_user: Option<u32>) -> bool {
+    fs::lstat(path).is_ok_and(|stat| stat.st_uid == user() || (user() == 0 && Some(stat.st_uid) == sudo_user))
 }
 
 fn dir_flags(access: Access) -> OFlags {

@@ -122,7 +122,7 @@ impl Dir {
 }
 
 /// Windows promises to update a file's times only when the writer closes it.
-pub fn keeps_stamps(_: &File) -> bool {
+pub fn arm_stamp(_: &File) -> bool {
     false
 }
 
@@ -134,6 +134,11 @@ pub fn handle_limit() -> usize {
 /// Nothing is cached here, so users need not be told apart.
 pub fn user() -> u32 {
     0
+}
+
+/// Owners are not told apart here.
+pub fn is_own(_: &Path, _sudo_user: Option<u32>) -> bool {
+    true
 }
 
 fn no_follow() -> OpenOptions {

@@ -57,6 +57,8 @@ pub struct Paging {
     pub max_passed_over: usize,
     /// Links that are passed over are listed with where they lead.
     pub link_targets: bool,
+    /// The outcome gets `Hints`.
+    pub hints: bool,
 }
 
 impl Default for Paging {
@@ -68,6 +70,7 @@ impl Default for Paging {
             max_bytes: limits::RESULT_BYTES,
             max_passed_over: limits::PASSED_OVER_LISTED,
             link_targets: false,
+            hints: false,
         }
     }
 }
@@ -141,6 +144,7 @@ impl Query {
                 max_bytes: request.max_bytes.unwrap_or(usize::MAX).min(limits::RESULT_BYTES),
                 max_passed_over: request.max_passed_over.unwrap_or(limits::PASSED_OVER_LISTED),
                 link_targets: request.link_targets,
+                hints: request.hints,
             },
         })
     }

@@ -48,6 +48,8 @@ pub struct Reading {
     pub clean_all: bool,
     /// Read the whole file as one piece, and add no final newline.
     pub whole: bool,
+    /// Notice text without a byte order mark that is not UTF-8.
+    pub checks_utf8: bool,
 }
 
 /// What the entries of a grep are.
@@ -112,11 +114,14 @@ impl Grep {
         let options = pattern::Options { syntax, ignore_case, whole, multiline, allow_newline: course };
         let matcher = Matcher::compile(&request.patterns, options, control).map_err(|error| error.about("pattern"))?;
         let Some(matcher) = matcher else { return Ok(None) };
+        let is_beyond_ascii =
+            request.patterns.iter().any(|pattern| !pattern.is_ascii()) || matcher.spells_beyond_ascii();
         let reading = Reading {
             verbatim: course,
             encoding: request.encoding.as_deref().map_or(Ok(UTF_8), encoding)?,
             clean_all: multiline || only_matching || !matcher.takes_raw_text(),
             whole: multiline,
+            checks_utf8: !course && request.encoding.is_none() && is_beyond_ascii,
         };
         let max_per_file = if report == Report::Files { 1 } else { request.max_per_file.unwrap_or(usize::MAX) };
         let own_output =

@@ -90,6 +90,7 @@ pub struct Request {
     pub only_matching: bool,
     pub max_passed_over: Option<usize>,
     pub link_targets: bool,
+    pub hints: bool,
     pub first_files: bool,
     pub picks: Option<HashMap<String, Pick>>,
     pub own_output: Option<(String, String)>,

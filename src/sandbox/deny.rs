@@ -11,7 +11,7 @@ use crate::error::{Code, Error, Result, quote};
 use crate::glob::expand_leniently;
 use crate::ignore::{Dialect, Name, Rules};
 use crate::limits;
-use crate::platform;
+use crate::platform::{self, Kind};
 use crate::text::fold;
 
 /// What the braces of all the rules may add to them.
@@ -63,6 +63,14 @@ impl Deny {
     pub fn hides(&self, directory: &[u8], name: &[u8], is_directory: bool) -> bool {
         !self.0.is_empty()
             && self.0.ignores([&fold(directory, true), b""], &Name::new(&fold(name, true), is_directory)) == Some(true)
+    }
+
+    /// As `covers`. A path that leads nowhere is covered if either kind would be, so no error tells that it is missing.
+    pub fn covers_as(&self, path: &[u8], kind: Option<Kind>) -> bool {
+        kind.map_or_else(
+            || self.covers(path, true) || self.covers(path, false),
+            |kind| self.covers(path, kind == Kind::Dir),
+        )
     }
 
     /// Whether `path`, or any directory on the way to it, is denied.

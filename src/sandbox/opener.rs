@@ -100,9 +100,15 @@ impl<'a> Opener<'a> {
         read_whole(self.dir(directory)?, name)
     }
 
-    pub fn read_with_stamp(&mut self, directory: &[u8], name: &[u8]) -> Result<(Vec<u8>, Option<Stat>), Halt> {
+    /// The stamp is absent unless it proves the text unchanged, which one from after `settled_before` cannot.
+    pub fn read_with_stamp(
+        &mut self,
+        directory: &[u8],
+        name: &[u8],
+        settled_before: i64,
+    ) -> Result<(Vec<u8>, Option<Stat>), Halt> {
         let (file, stat) = self.file(directory, name)?;
-        let stamp = platform::keeps_stamps(&file).then_some(stat);
+        let stamp = (stat.changed < settled_before && platform::arm_stamp(&file)).then_some(stat);
         Ok((contents(file, stat.size, limits::IGNORE_FILE_BYTES)?, stamp))
     }
 }

@@ -20,27 +20,37 @@ impl Root {
 
     /// Opens a regular file of at most `most` bytes, through any links. `None` if it is missing or denied.
     pub fn open_anywhere(&self, path: &Path, most: usize) -> Result<Option<(OpenFile, Stat)>, Halt> {
-        let open = || {
-            let real = canonical(path)?;
-            let (directory, name) = real.parent().zip(real.file_name()).ok_or(Halt::Vanished)?;
-            // Even opening a device can have effects, so its kind is looked at first.
-            if self.denies(&real) || !real.is_file() {
-                return Err(Halt::Vanished);
-            }
-            match patiently(|| Dir::open(directory)?.open_file(name.as_encoded_bytes(), Placeholder::Refuse))? {
-                (_, stat) if stat.kind != Kind::File => Err(Halt::Vanished),
-                (_, stat) if stat.size > most as u64 => Err(Halt::Skip(Reason::TooLarge)),
-                opened => Ok(opened),
-            }
-        };
-        match open() {
-            Err(Halt::Vanished) if self.denies(path) || !path.exists() || path.is_file() => Ok(None),
-            opened => opened.map(Some),
-        }
+        open_unless(path, most, |path| self.denies(path))
+    }
+
+    /// As `read_anywhere`, for a file that is never shown. A link to a denied file still counts as missing.
+    pub fn read_despite_deny(&self, path: &Path, most: usize) -> Result<Option<Vec<u8>>, Halt> {
+        let opened = open_unless(path, most, |other| other != path && self.denies(other))?;
+        opened.map(|(file, stat)| contents(file, stat.size, most)).transpose()
     }
 
     pub fn read_anywhere(&self, path: &Path, most: usize) -> Result<Option<Vec<u8>>, Halt> {
         self.open_anywhere(path, most)?.map(|(file, stat)| contents(file, stat.size, most)).transpose()
+    }
+}
+
+fn open_unless(path: &Path, most: usize, is_refused: impl Fn(&Path) -> bool) -> Result<Option<(OpenFile, Stat)>, Halt> {
+    let open = || {
+        let real = canonical(path)?;
+        let (directory, name) = real.parent().zip(real.file_name()).ok_or(Halt::Vanished)?;
+        // Even opening a device can have effects, so its kind is looked at first.
+        if is_refused(&real) || !real.is_file() {
+            return Err(Halt::Vanished);
+        }
+        match patiently(|| Dir::open(directory)?.open_file(name.as_encoded_bytes(), Placeholder::Refuse))? {
+            (_, stat) if stat.kind != Kind::File => Err(Halt::Vanished),
+            (_, stat) if stat.size > most as u64 => Err(Halt::Skip(Reason::TooLarge)),
+            opened => Ok(opened),
+        }
+    };
+    match open() {
+        Err(Halt::Vanished) if is_refused(path) || !path.exists() || path.is_file() => Ok(None),
+        opened => opened.map(Some),
     }
 }
 

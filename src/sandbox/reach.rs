@@ -98,9 +98,9 @@ fn locate_inside(sandbox: &Sandbox, absolute: &Path) -> Result<Place, Barrier> {
         resolve(Path::new(text.and_then(|text| sandbox.root.after_respelt_root(text)).ok_or(why)?))
     });
     // `deny` holds for the spelling too, and for a missing path, so that no error tells whether a denied one exists.
-    let is_file = found.as_ref().is_ok_and(|target| target.kind != Kind::Dir);
+    let kind = found.as_ref().ok().map(|target| target.kind);
     let deny = &sandbox.root.deny;
-    let covers = |names: &[String]| deny.covers(names.join("/").as_bytes(), !is_file);
+    let covers = |names: &[String]| deny.covers_as(names.join("/").as_bytes(), kind);
     let spelt = (!deny.is_empty()).then(|| sandbox.root.locate(absolute)).flatten();
     if spelt.is_some_and(|names| covers(&names) || covers(&sandbox.true_names(&names))) {
         return Err(Barrier::Denied);

@@ -91,8 +91,8 @@ impl Sandbox {
     /// missing path too, so that no error tells whether a denied one exists.
     pub fn find(&self, names: &[String]) -> std::result::Result<Target, Unreachable> {
         let found = self.resolve(&mut Opener::new(self), b"", &names.iter().collect::<PathBuf>());
-        let is_file = found.as_ref().is_ok_and(|target| target.kind != Kind::Dir);
-        if self.root.deny.covers(names.join("/").as_bytes(), !is_file) { Err(Unreachable::Denied) } else { found }
+        let kind = found.as_ref().ok().map(|target| target.kind);
+        if self.root.deny.covers_as(names.join("/").as_bytes(), kind) { Err(Unreachable::Denied) } else { found }
     }
 
     /// Resolves `path` from a real directory, as the kernel would.

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::print::Printer;
 use super::record::Match;
 use crate::error::Reason;
+use crate::git::Absence;
 use crate::limits;
 use crate::query::Format;
 use crate::text::compare_paths;
@@ -39,12 +40,29 @@ pub struct Outcome {
     pub skipped_count: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub passed_over: Vec<PassedOver>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hints: Option<Box<Hints>>,
     pub files_searched: usize,
     pub binary_files: usize,
     /// The offset of the entry after the last one here.
     pub end_offset: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ripgrep: Option<Status>,
+}
+
+/// What may explain an empty result, for the adapters that ask. Each list holds the first few.
+#[derive(Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Hints {
+    pub absent: Vec<Absent>,
+    pub binary_files: Vec<String>,
+}
+
+/// Something that git knows of, and that is not on the disk.
+#[derive(Clone, Serialize)]
+pub struct Absent {
+    pub path: String,
+    pub reason: Absence,
 }
 
 /// What ripgrep would have written to standard error during a page, and its exit code if it ended there.

@@ -1,6 +1,6 @@
 //! A stretch of a result: the entries that one worker rendered, and what it met between them.
 
-use super::answer::PassedOver;
+use super::answer::{Absent, PassedOver};
 use super::ripgrep::Note;
 use crate::error::Reason;
 
@@ -28,6 +28,8 @@ pub enum Event {
     Searched(FileCount),
     Skipped(Box<(String, Reason)>),
     PassedOver(Box<PassedOver>),
+    Absent(Box<Absent>),
+    BinaryFile(Box<str>),
     Ripgrep(Note),
 }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use encoding_rs::UTF_8;
 
 use super::ripgrep;
-use crate::cache::{Cache, Purpose, Session};
+use crate::cache::{self, Cache, Purpose, Session};
 use crate::control::Control;
 use crate::git::Environment;
 use crate::ignore::IgnoreSettings;
@@ -63,8 +63,11 @@ fn purpose(operation: &Operation) -> Purpose<'_> {
         Operation::Grep(grep) if grep.invert || grep.reading.encoding != UTF_8 => Purpose::ReadAll,
         Operation::Grep(grep) => Purpose::Match {
             pattern: grep.matcher.necessary(),
-            skips_binary: !grep.include_binary,
-            decodes_utf16: !grep.reading.verbatim,
+            reading: cache::Reading {
+                skips_binary: !grep.include_binary,
+                decodes_utf16: !grep.reading.verbatim,
+                checks_utf8: grep.reading.checks_utf8,
+            },
         },
     }
 }

@@ -23,13 +23,13 @@ pub fn run(file: &Selected, context: &Context, opener: &mut Opener, output: &mut
 
 /// `None` if the file cannot be read, or its stamp cannot be trusted. `give_way` is called before each piece of work.
 pub fn build_filter(file: OpenFile, size: u64, control: &Control, give_way: impl Fn()) -> Option<Filter> {
-    let reading = Reading { verbatim: false, encoding: UTF_8, clean_all: false, whole: false };
-    let mut window = Window::open(Some(file).filter(platform::keeps_stamps)?, size, reading).ok()?;
+    let reading = Reading { verbatim: false, encoding: UTF_8, clean_all: false, whole: false, checks_utf8: true };
+    let mut window = Window::open(Some(file).filter(platform::arm_stamp)?, size, reading).ok()?;
     let mut builder = FilterBuilder::new().ok()?;
     if window.is_binary {
-        return Some(builder.finish(Content::Binary));
+        return Some(builder.finish(if window.file_ends_in_nul() { Content::Padded } else { Content::Binary }));
     }
-    let (mut length, mut has_nul) = (0, false);
+    let (mut length, mut has_nul, mut is_padded) = (0, false, false);
     while !window.is_last {
         give_way();
         control.check().ok()?;
@@ -37,8 +37,16 @@ pub fn build_filter(file: OpenFile, size: u64, control: &Control, give_way: impl
         builder.add(window.text());
         length += window.text().len() as u64;
         has_nul |= memchr::memchr(0, window.text()).is_some();
+        // The window ends the last line with a newline.
+        is_padded = window.text().ends_with(b"\0\n");
     }
     // Only the loss of a byte order mark makes UTF-8 text shorter than its file.
     let is_plain = !window.is_transcoded() && !has_nul && length >= size;
-    Some(builder.finish(if is_plain { Content::Plain } else { Content::Transcoded }))
+    Some(builder.finish(match (is_plain, window.is_undecodable) {
+        _ if is_padded => Content::Padded,
+        (true, false) => Content::Plain,
+        (false, false) => Content::Transcoded,
+        (true, true) => Content::UncheckedPlain,
+        (false, true) => Content::UncheckedTranscoded,
+    }))
 }

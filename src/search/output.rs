@@ -1,10 +1,13 @@
 //! What a task leaves in its place: results and further tasks, in order.
 
-use super::chunk::{Chunk, FileCount};
+use super::answer::Absent;
+use super::chunk::{Chunk, Event, FileCount};
+use super::context::Context;
 use super::listed::Selected;
 use super::sort::Ranked;
 use super::task::Task;
 use crate::error::Halt;
+use crate::git::Absence;
 
 /// Few enough to share a mid-sized directory between threads, and enough to make the lock rare.
 const FILES_PER_TASK: usize = 32;
@@ -54,6 +57,17 @@ impl Output {
     #[inline]
     pub fn searched(&mut self, is_binary: bool) {
         self.searched.add(is_binary);
+    }
+
+    pub fn binary_file(&mut self, context: &Context, path: impl FnOnce() -> String) {
+        self.searched(true);
+        if context.query.paging.hints {
+            self.chunk().events.push(Event::BinaryFile(path().into()));
+        }
+    }
+
+    pub fn absent(&mut self, path: String, reason: Absence) {
+        self.chunk().events.push(Event::Absent(Box::new(Absent { path, reason })));
     }
 
     /// As `searched`, for a file of this size.

@@ -4,6 +4,7 @@ use super::answer::{Answer, Outcome, Piece};
 use super::chunk::{Chunk, Event, Size};
 use super::record::Match;
 use super::ripgrep::Transcript;
+use crate::limits;
 use crate::query::{Format, Operation, Paging, Query};
 
 /// Small enough that what JavaScript makes of a piece is short-lived garbage, and that a cut loses little.
@@ -83,6 +84,14 @@ impl Page {
                 }
                 Event::PassedOver(_) if self.lists_no_more_links() => {}
                 Event::PassedOver(entry) => self.outcome.passed_over.push(*entry),
+                Event::Absent(entry) => {
+                    let listed = &mut self.outcome.hints.get_or_insert_default().absent;
+                    listed.extend((listed.len() < limits::PASSED_OVER_LISTED).then_some(*entry));
+                }
+                Event::BinaryFile(path) => {
+                    let listed = &mut self.outcome.hints.get_or_insert_default().binary_files;
+                    listed.extend((listed.len() < limits::BINARY_FILES_LISTED).then(|| path.into()));
+                }
                 Event::Skipped(skipped) => self.outcome.skip(skipped.0, skipped.1),
                 Event::Ripgrep(_) => unreachable!("those go to the transcript"),
             }
@@ -154,7 +163,6 @@ impl Page {
 mod tests {
     use super::*;
     use crate::error::Reason;
-    use crate::limits;
     use crate::search::answer::Reader;
     use crate::search::chunk::FileCount;
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 
 use bstr::ByteSlice;
@@ -34,6 +34,8 @@ pub struct Window {
     /// The last line is in the window.
     pub is_last: bool,
     pub is_binary: bool,
+    /// The reading checks for UTF-8, and the text so far is not.
+    pub is_undecodable: bool,
     /// The size of the file when it was opened.
     pub file_bytes: u64,
 }
@@ -65,6 +67,7 @@ impl Window {
             exhausted: false,
             is_last: false,
             is_binary: false,
+            is_undecodable: false,
             file_bytes: size,
         };
         // A large file may be binary, and then no more of it is wanted.
@@ -76,6 +79,7 @@ impl Window {
         let mark = Encoding::for_bom(start);
         let encoding = mark.map_or(reading.encoding, |(encoding, _)| encoding);
         window.is_binary = mark.is_none() && encoding != UTF_16LE && encoding != UTF_16BE && looks_binary(start);
+        window.reading.checks_utf8 &= mark.is_none() && !window.is_binary;
         match mark {
             _ if reading.verbatim => {}
             _ if encoding != UTF_8 => window.decode(encoding),
@@ -93,6 +97,25 @@ impl Window {
     #[inline]
     pub fn whole_file(&self) -> Option<&[u8]> {
         self.exhausted.then(|| &self.buffer[..self.filled])
+    }
+
+    /// False if the reading checks for UTF-8, and these whole lines are not.
+    pub fn decodes(&self, lines: &[u8]) -> bool {
+        !self.reading.checks_utf8 || Encoding::utf8_valid_up_to(lines) == lines.len()
+    }
+
+    /// Reads the rest of the file, if that is needed to know `is_undecodable`.
+    pub fn finish_check(&mut self, control: &Control) -> Result<(), Halt> {
+        while self.reading.checks_utf8 && !self.is_undecodable && !self.is_last {
+            self.advance(self.end, control)?;
+        }
+        Ok(())
+    }
+
+    /// For a file that is not transcoded. In doubt, it does.
+    pub fn file_ends_in_nul(mut self) -> bool {
+        let (mut last, Source::Raw { file, .. }) = ([0], &mut self.source) else { return true };
+        file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last)).is_err() || last == [0]
     }
 
     fn decode(&mut self, encoding: &'static Encoding) {
@@ -164,6 +187,7 @@ impl Window {
             }
             searched = self.filled;
         }
+        self.is_undecodable |= !self.decodes(&self.buffer[old_end..self.end]);
         if self.reading.clean_all {
             self.clean(old_end..self.end);
         }

@@ -1,4 +1,5 @@
-//! A segment file, version 1. Any change here, or to how grams are hashed and laid out, needs a new version.
+//! A segment file, version 2. Any change here, or to how grams are hashed and laid out, needs a new version. Version 1 differs
+//! only in that it lacks the last three kinds of `Content`, so the same code reads it.
 //!
 //! ```text
 //! "globgrep"  version: u32  blocks…  index  the index's offset: u64  the index's checksum: u64
@@ -11,9 +12,10 @@ use serde::{Deserialize, Serialize};
 use crate::cache::filter::Content;
 use crate::platform::{Kind, Stat};
 
-/// Each version has a folder of its own, so releases that share a directory never meet.
+/// Versions that one reader can take share a folder.
 pub const FOLDER: &str = "globgrep-v1";
-pub const HEADER: &[u8; 12] = b"globgrep\x01\0\0\0";
+pub const HEADER: &[u8; 12] = b"globgrep\x02\0\0\0";
+pub const READABLE_HEADERS: [&[u8]; 2] = [b"globgrep\x01\0\0\0", HEADER];
 pub const TRAILER_BYTES: usize = 16;
 
 pub use xxhash_rust::xxh3::xxh3_64 as checksum;

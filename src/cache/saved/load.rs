@@ -83,7 +83,9 @@ fn read_index(file: &File, size: u64) -> Result<Vec<u8>, Unusable> {
     let end = size.checked_sub(TRAILER_BYTES as u64).ok_or(Unusable::Damaged)?;
     let trailer = read(end, TRAILER_BYTES)?;
     let [start, expected] = [0, 8].map(|at| u64::from_le_bytes(trailer[at..at + 8].try_into().unwrap_or_default()));
-    let length = end.checked_sub(start).filter(|_| read(0, HEADER.len()).is_ok_and(|header| header == HEADER));
+    let length = end
+        .checked_sub(start)
+        .filter(|_| read(0, HEADER.len()).is_ok_and(|header| format::READABLE_HEADERS.contains(&&*header)));
     let length = usize::try_from(length.ok_or(Unusable::Damaged)?).ok().filter(|&length| length <= *budget::BYTES);
     Some(read(start, length.ok_or(Unusable::NotNow)?)?)
         .filter(|bytes| checksum(bytes) == expected)

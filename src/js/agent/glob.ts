@@ -6,7 +6,7 @@ import type { Call } from './call.js'
 import { deeperMatches, isShallow, nearMisses } from './glob-assist.js'
 import { type GlobSearch, readGlob } from './glob-input.js'
 import { mapOf } from './map.js'
-import { noteGaps, page, pastTheEnd, sentence, UNFINISHED } from './output.js'
+import { noteGaps, noteUnseen, page, pastTheEnd, sentence, UNFINISHED } from './output.js'
 import { notePassedOver } from './passed-over.js'
 
 export { parameters } from './glob-input.js'
@@ -32,6 +32,7 @@ export async function run(call: Call, given: unknown): Promise<string> {
   const hasGaps = noteGaps(call, result)
   await notePassedOver(call, result, options, patterns)
   if (result.paths.length > 0) {
+    noteUnseen(call, result, false)
     const looksDeeper = call.assist && offset === 0 && patterns.some(isShallow)
     return page(call, {
       count: result.paths.length,
@@ -49,6 +50,7 @@ export async function run(call: Call, given: unknown): Promise<string> {
     if (all.paths.length > 0 || !all.complete)
       return sentence(call, pastTheEnd(offset, plural(all.paths.length, 'file')))
   }
+  noteUnseen(call, result, true)
   const advice = call.assist && !result.timedOut ? await nearMisses(call, search) : []
   return sentence(call, hasGaps ? UNFINISHED : 'No files found.', advice)
 }
@@ -64,5 +66,6 @@ async function* allPaths(call: Call, { patterns, options }: GlobSearch): AsyncIt
   for await (outcome of call.workspace.globPages(patterns, options)) yield outcome.paths
   if (!outcome) return
   noteGaps(call, outcome)
+  noteUnseen(call, outcome, false)
   await notePassedOver(call, outcome, options, patterns)
 }

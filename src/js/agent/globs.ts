@@ -1,7 +1,9 @@
 // Reads globs as they were meant. Another reading is taken only if the glob as written selects no file.
 
+import { homedir } from 'node:os'
+import { sep } from 'node:path'
 import { anchorGlobs } from '../core/anchor.js'
-import type { SearchOptions } from '../index.js'
+import { SearchError, type SearchOptions } from '../index.js'
 import { type Call, unlessRefused } from './call.js'
 import { quoted, splitList, unquoted } from './lists.js'
 import { deepened, spellingsOf } from './paths.js'
@@ -65,7 +67,11 @@ async function respelled(call: Call, glob: string, use: Use, selects: Selects): 
   const negation = /^!(?!\()/.test(glob) ? '!' : ''
   const body = glob.slice(negation.length)
   const floats = use === 'filter' && !/[/\\]/.test(body)
-  const readings = spellingsOf(call, body).map((spelling) => (floats ? spelling : deepened(spelling)))
+  // As in an ignore file, "/*.tf" means the files at the top. Without its slash, a filter would match at any depth.
+  if (/^\/[^/\\]+\/?$/.test(body) && !body.startsWith('/**')) return `${negation}.${body}`
+  const anchored = (spelling: string): string =>
+    use === 'filter' && !spelling.includes('/') ? `./${spelling}` : spelling
+  const readings = spellingsOf(call, body).map((spelling) => (floats ? spelling : anchored(deepened(spelling))))
   const anyDepth = use === 'filter' ? '' : '**/'
   const extension = (floats ? /^\.?(\w{1,6})$/ : /^\.(\w{1,6})$/).exec(body)?.[1]
   if (extension && !negation) readings.push(`${anyDepth}*.${extension}`)
@@ -73,5 +79,16 @@ async function respelled(call: Call, glob: string, use: Use, selects: Selects): 
   if (readings.length > 1) {
     for (const reading of readings) if (await selects(reading)) return negation + reading
   }
+  if (!negation && /^~[/\\]/.test(body)) return inHome(call, body, use)
   return negation + (readings[0] ?? '')
+}
+
+/** For a glob under "~" that selects nothing. If that is because it leads out of the root, the model must not hear "no matches". */
+function inHome({ workspace }: Call, glob: string, use: Use): string {
+  const absolute = homedir().replaceAll(sep, '/') + glob.slice(1).replaceAll('\\', '/')
+  if (absolute.startsWith(`${workspace.root.replaceAll(sep, '/')}/`)) return absolute
+  throw new SearchError('OUTSIDE_ROOT', `The glob ${quoted([glob])} is outside the root`, {
+    path: glob,
+    argument: use === 'filter' ? 'include' : 'pattern',
+  })
 }

@@ -47,6 +47,7 @@ export const parameters = {
     aliases: ['-o', 'o'],
   },
   multiline: { type: 'boolean', description: 'Let a match span lines, and "." match a newline.', aliases: ['-U'] },
+  encoding: { type: 'string', description: 'For files that are not UTF-8, such as "gbk".', aliases: ['-E'] },
   include_ignored: scopeParameters.include_ignored,
   follow_links: scopeParameters.follow_links,
   offset: { type: 'integer', description: 'Entries to skip: matches in content mode, otherwise files.' },
@@ -98,6 +99,7 @@ export async function readGrep(call: Call, given: unknown): Promise<{ search: Se
     invert: input.invert,
     maxPerFile: input.max_count || undefined,
     includeBinary: input.include_binary,
+    encoding: encodingOf(input),
   }
   return { search: await checkedSearch(call, patternsOf(call, input), options, view.onlyMatching), view }
 }
@@ -117,6 +119,11 @@ function patternsOf({ notes, assist }: Call, { pattern, literal }: Input): strin
   if (!list || list.length === 0 || !list.every((item) => /\w/.test(item))) return pattern
   notes.push(`The pattern is a list, so it was read as ${quoted(list)}. Set literal to find it as text.`)
   return list
+}
+
+/** Strict function calling makes a model fill in the default, which must not hide the files that are not UTF-8. */
+function encodingOf({ encoding }: Input): string | undefined {
+  return /^(utf-?8|auto|default)$/i.test(encoding?.trim() ?? '') ? undefined : encoding
 }
 
 function viewOf({ notes, rich }: Call, input: Input): View {

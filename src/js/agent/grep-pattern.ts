@@ -30,6 +30,11 @@ interface Reading {
   note?: string
 }
 
+/** The engine's causes for a regex that is valid, but too large or too deep. No other reading of one is what was meant. */
+const PAST_A_LIMIT = /^it (compiles to more than|has too many)|groups may nest|maximum number of nested/
+
+const causeOf = (error: SearchError): string => error.message.replace(/^.* at position \d+: /s, '')
+
 export async function checkedSearch(
   call: Call,
   written: string[],
@@ -66,6 +71,7 @@ async function bestReading(call: Call, written: string, options: GrepOptions, on
     options,
   )
   if ('pattern' in first) return first
+  if (PAST_A_LIMIT.test(causeOf(first))) throw first
 
   if (written.includes('\\|')) {
     const note = "The pattern is not a valid regex, so it was read in grep's basic syntax, with \\| as alternation."
@@ -73,7 +79,7 @@ async function bestReading(call: Call, written: string, options: GrepOptions, on
     if ('pattern' in basic) return basic
   }
 
-  const invalid = `The pattern is not a valid regex (${first.message.replace(/^.* at position \d+: /s, '')})`
+  const invalid = `The pattern is not a valid regex (${causeOf(first)})`
   const note = `${invalid}, so it was searched as literal text.`
   const literal = await compiled(call, { pattern: escaped(written), note }, options)
   if (!('pattern' in literal)) throw first

@@ -10,7 +10,7 @@ import { filtersOf, nearMisses } from './near-misses.js'
 import { parameters, readGrep, type View } from './grep-input.js'
 import type { Search } from './grep-pattern.js'
 import { mapOf } from './map.js'
-import { type Listing, noteGaps, page, pastTheEnd, sentence, UNFINISHED } from './output.js'
+import { type Listing, noteGaps, noteUnseen, page, pastTheEnd, sentence, UNFINISHED } from './output.js'
 import { notePassedOver } from './passed-over.js'
 import { richPage } from './rich/grep.js'
 import { survey, totalOf } from './rich/survey.js'
@@ -66,12 +66,16 @@ export async function run(call: Call, given: unknown): Promise<string> {
 
   const hasGaps = noteGaps(call, outcome)
   await notePassedOver(call, outcome, search.options)
-  if (answer) return answer()
+  if (answer) {
+    noteUnseen(call, outcome, false)
+    return answer()
+  }
   if (offset > 0 && !hasGaps) {
     const all = await call.workspace.grepCounts(search.patterns, search.options)
     if (all.counts.length > 0 || !all.complete) return sentence(call, pastTheEnd(offset, totalInWords(all)))
   }
   if (!hasGaps) call.notes.push(coverage(outcome, search.options))
+  noteUnseen(call, outcome, true)
   const advice = call.assist && !outcome.timedOut ? await nearMisses(call, search, outcome) : []
   return sentence(call, hasGaps ? UNFINISHED : 'No matches found.', advice)
 }

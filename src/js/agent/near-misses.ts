@@ -6,6 +6,7 @@ import type { GrepOptions, GrepOutcome } from '../index.js'
 import type { Call } from './call.js'
 import { definitionProbe, soughtBy } from './definitions.js'
 import { escaped } from './dialect.js'
+import { inOtherEncodings, inUtf16, withEscapes } from './encodings.js'
 import type { Search } from './grep-pattern.js'
 import { longestPartProbe } from './message-parts.js'
 import { fallback, type Probe, runProbes, startClock } from './probes.js'
@@ -19,6 +20,9 @@ const PATHS_IN_A_NOTE = 3
 const COMMON_FILES = 6
 /** A longer pattern is not a half-remembered one, and gets only the probes that leave it as it is. */
 const MAX_REWRITTEN = 2000
+
+/** Each character outside ASCII has about ten escapes. */
+const MAX_ESCAPED = 100
 
 type Probes = (TextProbe | false)[]
 
@@ -42,7 +46,8 @@ export function nearMisses(call: Call, search: Search, outcome: GrepOutcome): Pr
   const loose = rewrites
     ? [!isSpecific && acrossLines(call, search), !isSpecific && longestPartProbe(call, search)]
     : []
-  const inScope = sharingOneScan(call, options, [...close, ...loose])
+  const pointers = lfsPointers(call)
+  const inScope = sharingOneScan(call, options, [...close, pointers, ...loose])
   const scan = (changed: GrepOptions, probes: Probes): (Probe | false)[] =>
     probes.map(sharingOneScan(call, { ...options, ...changed }, probes))
 
@@ -58,11 +63,14 @@ export function nearMisses(call: Call, search: Search, outcome: GrepOutcome): Pr
   const hasLinks = isPartial && outcome.passedOver?.some(({ reason }) => reason === 'link')
   const widest = `include_ignored=true with follow_links=true${filters && ` and no ${filters}`}`
   const probes = [
+    ...inOtherEncodings(call, search, outcome),
     ...close.map(inScope),
+    ...(hasBinary && !options.encoding && !options.invert ? inUtf16(call, search, outcome).map(fallback) : []),
     ...scan(UNFILTERED, [filters !== '' && finds(`Leaving out ${filters}`, patterns)]),
     ...scan({ path: undefined, maxDepth: undefined, ...(!isMovable && UNFILTERED) }, isPartial ? outside : []),
     ...loose.map(inScope),
     ...scan({ includeIgnored: true }, options.includeIgnored ? [] : ignored),
+    inScope(pointers),
     hasBinary && documents(call, options),
     ...scan({ ...UNFILTERED, includeIgnored: true, followSymlinks: true }, [
       (hasLinks || filters !== '') && fallback(finds(widest, patterns)),
@@ -116,24 +124,49 @@ function respellings({ workspace }: Call, { options }: Search, regexes: string[]
     const change = `${lead} ${others.join('|')}${options.syntax === 'literal' ? ' with literal=false' : ''}`
     return others.join() !== regexes.join() && fallback(finds(change, others, { syntax: 'regex' }))
   }
-  const names = rewritten('The pattern', withAnySeparators)
+  /** The patterns that find these are too long to be of use, so the note has the text that they found. */
+  const spelled = (rewrite: (regex: string) => string): TextProbe | false => {
+    const probe = rewritten('The pattern', rewrite)
+    return (
+      probe && {
+        ...probe,
+        changed: { syntax: 'regex', ignoreCase: true },
+        async look({ limit, ...own }) {
+          const { matches, truncated, timedOut } = await workspace.grep(probe.patterns, {
+            ...own,
+            limit,
+            maxPerFile: 1,
+          })
+          const spellings = new Set(matches.map(({ text, ranges }) => `"${text.slice(...ranges[0]!).slice(0, 80)}"`))
+          const paths = matches.map(({ path, line }) => `${path}:${line}`)
+          return { change: `Spelled ${[...spellings].join(' or ')}`, paths, truncated, timedOut }
+        },
+      }
+    )
+  }
   return [
     rewritten('The text has decomposed characters. The pattern', (regex) => normalized(regex, 'NFD')),
     rewritten('The text has composed characters. The pattern', (regex) => normalized(regex, 'NFC')),
     rewritten('The pattern', withAnySpacing),
-    names && {
-      ...names,
-      changed: { syntax: 'regex', ignoreCase: true },
-      async look({ limit, ...own }) {
-        const { matches, truncated, timedOut } = await workspace.grep(names.patterns, { ...own, limit, maxPerFile: 1 })
-        const spellings = new Set(
-          matches.map(({ text, ranges }) => JSON.stringify(text.slice(...ranges[0]!).slice(0, 80))),
-        )
-        const paths = matches.map(({ path, line }) => `${path}:${line}`)
-        return { change: `Spelled ${[...spellings].join(' or ')}`, paths, truncated, timedOut }
-      },
-    },
+    spelled(withAnySeparators),
+    regexes.join().length <= MAX_ESCAPED && spelled(withEscapes),
   ]
+}
+
+/** Git LFS leaves such a file in place of one that it has not downloaded. */
+function lfsPointers({ workspace }: Call): TextProbe {
+  const firstLine = 'version https://git-lfs.github.com/spec/v1'
+  const patterns = [`\\A${escaped(firstLine)}\\n`]
+  return {
+    change: 'These are Git LFS pointers, whose contents are not on disk and were not searched',
+    patterns,
+    clues: [firstLine],
+    changed: { syntax: 'regex', ignoreCase: false, whole: undefined, multiline: false },
+    async look(own) {
+      const result = await workspace.grepFiles(patterns, { ...own, multiline: true, invert: false })
+      return { ...result, paths: result.files }
+    },
+  }
 }
 
 /** `A.*B`, where A and B are on different lines. */

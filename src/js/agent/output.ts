@@ -1,7 +1,9 @@
 // Builds the text that the model reads, never longer than the cap.
 
 import { cut, mostThatFit } from '../core/budget.js'
+import { absenceNotes } from '../core/absent.js'
 import { formatGaps, plural, visible } from '../core/format.js'
+import { engineOf, hintsOf } from '../core/internal.js'
 import type { Outcome } from '../index.js'
 import type { Call } from './call.js'
 
@@ -79,8 +81,20 @@ export function sentence(call: Call, text: string, advice: string[] = []): strin
 /** Notes what a time-out or a skip left out, and returns whether anything was. */
 export function noteGaps(call: Call, outcome: Outcome): boolean {
   const gaps = formatGaps(outcome)
-  if (gaps) call.notes.push(`Incomplete: ${gaps}${outcome.timedOut ? ' Narrow it with path.' : ''}`)
+  const advice = [
+    outcome.timedOut ? ' Narrow it with path.' : '',
+    outcome.skipped.some(({ reason }) => reason === 'undecodable')
+      ? ' An undecodable file is not UTF-8, and needs encoding.'
+      : '',
+  ]
+  if (gaps) call.notes.push(`Incomplete: ${gaps}${advice.join('')}`)
   return gaps !== ''
+}
+
+/** Notes what is out of the search's sight. The words on denied files are fixed, so they do not tell whether there are any. */
+export function noteUnseen(call: Call, outcome: Outcome, isEmpty: boolean): void {
+  call.notes.push(...absenceNotes(hintsOf(outcome).absent, isEmpty))
+  if (isEmpty && engineOf(call.workspace).hasDeny) call.notes.push('Secret and denied files are never searched.')
 }
 
 export const UNFINISHED = 'The search is incomplete, and found nothing in the part that it covered.'
@@ -93,10 +107,11 @@ export function withNotes(body: string, notes: string): string {
   return (notes ? `${body}\n${notes}` : body).toWellFormed()
 }
 
-/** Each note on a line of its own. The longest are cut until all fit. */
-export function notesWithin(notes: string[], chars: number): string {
+/** Each note on a line of its own. The longest are cut until all fit, but for `uncut`. */
+export function notesWithin(notes: string[], chars: number, uncut?: string): string {
   const texts = notes.map(visible)
-  const joined = (length: number): string => texts.map((text) => `\n[${cut(text, length)}]`).join('')
+  const joined = (length: number): string =>
+    texts.map((text) => `\n[${text === uncut ? text : cut(text, length)}]`).join('')
   const longest = Math.max(0, ...texts.map(({ length }) => length))
   return joined(mostThatFit(longest, (length) => joined(length).length <= chars))
 }

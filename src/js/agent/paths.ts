@@ -1,10 +1,11 @@
 // Reads `path` as it was meant. A path that exists is taken as written; any other gets the first reading that does.
 
 import { homedir } from 'node:os'
-import { basename, posix } from 'node:path'
+import { basename, posix, relative, resolve, sep } from 'node:path'
+import { absenceNotes } from '../core/absent.js'
 import { existingPaths } from '../core/anchor.js'
 import { visible } from '../core/format.js'
-import { pathError } from '../core/internal.js'
+import { hintsOf, pathError, withExtras } from '../core/internal.js'
 import type { SearchError } from '../index.js'
 import { type Call, unlessRefused } from './call.js'
 import { quoted, splitList, unquoted } from './lists.js'
@@ -27,7 +28,7 @@ export async function readPaths(call: Call, written: string[] | undefined): Prom
   }
   const { existing, missing } = await existingPaths(workspace, paths, signal)
   if (existing.length === 0) throw await withNearMisses(call, missing[0]!)
-  for (const { message } of missing) notes.push(`Not searched: ${message}`)
+  for (const { message, path } of missing) notes.push(`Not searched: ${message}`, ...(await whyAbsent(call, path!)))
   return existing
 }
 
@@ -49,6 +50,7 @@ async function repaired(call: Call, path: string): Promise<string[] | undefined>
     if (found.some(Boolean)) return parts.flatMap((part, index) => found[index] ?? part)
   }
   if (!call.assist || (await pathError(call.workspace, path, call.signal))?.code !== 'NOT_FOUND') return undefined
+  if ((await whyAbsent(call, path)).length > 0) return undefined
   // A stack trace has only the end of a path. A directory's name, such as "src", is too weak a clue to act on.
   const ending = await endingSo(call, path)
     .run({ ...startClock(call)(), limit: 1 }, startClock(call))
@@ -68,11 +70,25 @@ function endingSo({ workspace }: Call, path: string): Probe {
 }
 
 async function withNearMisses(call: Call, error: SearchError): Promise<SearchError> {
-  if (!call.assist || error.path === undefined) return error
+  if (error.path === undefined) return error
+  const absences = await whyAbsent(call, error.path)
+  error.message += absences.map((note) => `\n[${visible(note)}]`).join('')
+  if (!call.assist || absences.length > 0) return error
   const probes = [endingSo(call, error.path), !error.suggestion && similarNames(call, withoutLine(error.path))]
   const notes = await runProbes(probes, startClock(call), 'looking for near misses', 5)
   error.message += notes.map((note) => `\n[${visible(note)}]`).join('')
   return error
+}
+
+/** Notes, if a missing path lies outside a sparse checkout or in a submodule that is not checked out. */
+async function whyAbsent({ workspace, signal }: Call, path: string): Promise<string[]> {
+  const glob = literally(relative(workspace.root, resolve(workspace.root, withoutLine(path))).replaceAll(sep, '/'))
+  const options = withExtras({ entries: 'all', signal } as const, { hints: true })
+  const outcome = await workspace.glob(glob, options).catch(unlessRefused)
+  return absenceNotes(
+    hintsOf(outcome ?? {}).absent.filter(({ reason }) => reason !== 'repository'),
+    true,
+  )
 }
 
 /** "file.ts:12" is how results name a line. */
@@ -100,16 +116,22 @@ async function located(call: Call, path: string): Promise<string[] | undefined> 
   return undefined
 }
 
-/** The text itself, then with "/" for "\", with "~" expanded, and from the root if it starts with "/" or the root's name. */
-export function spellingsOf({ workspace }: Call, text: string): string[] {
+/**
+ * The text itself, then with "/" for "\", with "~" expanded, from the root if it starts with "/" or the root's name, and
+ * without a stray character in front.
+ */
+export function spellingsOf(call: Call, text: string): string[] {
   const slashed = text
     .replace(/\\+(?![[\]{}()])/g, '/')
     .replace(/^file:\/\//, '')
     .replace(/^~(?=\/|$)/, () => homedir())
-  const relative = slashed.replace(/^\/+/, '')
-  const name = `${basename(workspace.root)}/`
-  const belowName = `${relative}/`.startsWith(name) ? relative.slice(name.length) || '.' : ''
-  return [...new Set([text, slashed, relative, belowName])].filter(Boolean)
+  const fromRoot = slashed.replace(/^\/+/, '')
+  const name = `${basename(call.workspace.root)}/`
+  const belowName = `${fromRoot}/`.startsWith(name) ? fromRoot.slice(name.length) || '.' : ''
+  const spellings = text.startsWith('~') ? [text, slashed] : [text, slashed, fromRoot, belowName]
+  // As in "@src/a.ts", which is how a prompt mentions a file.
+  const bare = text.replace(/^(?:[\s@:#>=,;|$+-]|\p{Cf}){1,3}/u, '')
+  return [...new Set(bare === text || !bare ? spellings : [...spellings, ...spellingsOf(call, bare)])].filter(Boolean)
 }
 
 /** The files and directories that match, less those inside another. A glob without a slash matches at any depth. */

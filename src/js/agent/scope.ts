@@ -25,5 +25,6 @@ export async function readScope(call: Call, input: Values<typeof scopeParameters
   return withExtras(exclude.length > 0 ? { ...scope, exclude } : scope, {
     maxPassedOver: MAX_PASSED_OVER,
     linkTargets: true,
+    hints: true,
   })
 }

@@ -34,7 +34,7 @@ grep and glob:
 mcp:
   --deny RULE                hide these paths besides the usual secrets; gitignore syntax
   --answers KIND             plain (default), as ripgrep prints, or rich, with the code around matches
-  --cache MODE               watch (default), stat or off
+  --cache MODE               stat (default), watch or off
   --persist[=DIRECTORY]      use and keep a saved cache
 
 warm:

@@ -1,5 +1,6 @@
-import { realpathSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { existsSync, realpathSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path'
 import { PassThrough, type Readable } from 'node:stream'
 import { parseArgs } from 'node:util'
 import { McpServer } from '@modelcontextprotocol/server'
@@ -19,8 +20,9 @@ export function serve(args: string[]): number {
   const { persist, others } = takePersist(args)
   const parsed = parse(others, ownFlags)
   if (!parsed) return 0
-  const { deny = [], cache = 'watch', answers } = parsed.values
-  const [root = '.', ...extra] = parsed.positionals
+  const { deny = [], cache, answers } = parsed.values
+  const [named, ...extra] = parsed.positionals
+  const root = named ?? '.'
   if (extra.length > 0) throw new Error('mcp takes one ROOT at most')
   const tools = agentTools(root, {
     deny: [...secretFiles, ...deny],
@@ -28,15 +30,23 @@ export function serve(args: string[]): number {
     answers: answers as AgentToolsOptions['answers'],
     persist,
   })
+  const real = realpathSync.native(resolve(root))
+  const refusal =
+    named === undefined && holdsHome(real)
+      ? `globgrep was started in ${JSON.stringify(real)} with no ROOT, and searches so wide a directory only if it is named. ` +
+        `Add the project's directory to the server's arguments in the client's configuration: globgrep mcp /path/to/project`
+      : undefined
   const instructions =
-    `These tools search the directory ${JSON.stringify(realpathSync.native(resolve(root)))}, which is their root. ` +
-    'Paths are relative to it, and nothing outside it can be searched.'
+    refusal ??
+    `These tools search the directory ${JSON.stringify(real)}, which is their root. ` +
+      'Paths are relative to it, and nothing outside it can be searched.'
 
   const makeServer = (): McpServer => {
     const server = new McpServer({ name: 'globgrep', version: version() }, { instructions })
     for (const { name, description, inputSchema, execute } of Object.values(tools)) {
       const annotations = { readOnlyHint: true, openWorldHint: false }
       server.registerTool(name, { description, inputSchema, annotations }, async (input, context) => {
+        if (refusal) return { content: [{ type: 'text', text: refusal }], isError: true }
         const { content, ...flags } = await execute(input, { abortSignal: context.mcpReq.signal })
         return { content: [{ type: 'text', text: content }], ...flags }
       })
@@ -45,6 +55,13 @@ export function serve(args: string[]): number {
   }
   serveStdio(makeServer, { transport: new StdioServerTransport(endlessInput()) })
   return 0
+}
+
+/** Clients start servers at home or at the top of a drive, whatever project is open. */
+function holdsHome(directory: string): boolean {
+  const home = existsSync(homedir()) ? realpathSync.native(homedir()) : homedir()
+  const way = relative(directory, home)
+  return dirname(directory) === directory || !(way.split(sep)[0] === '..' || isAbsolute(way))
 }
 
 /** `--persist` may stand alone, so the word after it is its directory only if another word is there to be ROOT. */

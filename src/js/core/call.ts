@@ -2,6 +2,7 @@
 
 import { onAbort } from './abort.js'
 import { heapRoom, SMALL_BYTES } from './heap.js'
+import type { Hints } from './internal.js'
 import { native, translate, translating } from './native.js'
 import type { GrepOutcome } from './types.js'
 
@@ -12,6 +13,7 @@ export interface Answer {
   records: Buffer[]
   outcome: Omit<GrepOutcome, 'text' | 'complete' | 'nextOffset'> & {
     endOffset: number
+    hints?: Hints
     ripgrep?: { stderr: string; code: 0 | 1 | 2; ignoresInput: boolean }
   }
   isLast: boolean

@@ -20,6 +20,7 @@ let isTuned = false
 export class Engine {
   readonly root: string
   readonly timeoutMs: number
+  readonly hasDeny: boolean
   #native: NativeEngine | undefined
   readonly #running = new Set<Call>()
 
@@ -32,7 +33,7 @@ export class Engine {
       timeoutMs = 30_000,
       cache = 'stat',
       git,
-      globalExcludes,
+      globalExcludes = git,
     } = options
     checkValue('root', root, text)
     const settings = {
@@ -49,6 +50,7 @@ export class Engine {
     this.#native = translating(() => new native.Engine(JSON.stringify(settings)))
     this.root = this.#native.root
     this.timeoutMs = timeoutMs
+    this.hasDeny = deny.length > 0
   }
 
   cacheInfo(): CacheInfo {
@@ -143,6 +145,7 @@ function gitEnvironment(): object {
     home: read('HOME') ?? read('USERPROFILE'),
     configHome: read('XDG_CONFIG_HOME'),
     globalConfig: read('GIT_CONFIG_GLOBAL'),
+    sudoUser: /^\d{1,9}$/.test(read('SUDO_UID') ?? '') ? Number(read('SUDO_UID')) : undefined,
   }
 }
 

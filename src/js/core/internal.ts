@@ -23,6 +23,8 @@ export interface Extras {
   maxPassedOver?: number
   /** Each link in `passedOver` gets a `target`, unless that cannot be read. */
   linkTargets?: boolean
+  /** The outcome gets `hints`. */
+  hints?: boolean
   /** Only the first file of each directory. */
   firstFiles?: boolean
   /** Only these hits of these files, counted from 0. Some get more context, and `scopes` have more fields. */
@@ -35,6 +37,17 @@ export interface Extras {
 
 /** A path inside is a real one, from the root. That of a directory ends in "/", or is empty. */
 export type LinkTarget = { inside: string } | 'outside' | 'loop'
+
+/** What may explain an empty result. Each list holds the first few. */
+export interface Hints {
+  /** What git knows of, and the disk lacks. */
+  absent: { path: string; reason: 'sparse' | 'submodule' | 'repository' }[]
+  binaryFiles: string[]
+}
+
+export function hintsOf(outcome: object): Hints {
+  return (outcome as { hints?: Hints }).hints ?? { absent: [], binaryFiles: [] }
+}
 
 export type WithExtras<Options> = Options & { [EXTRAS]?: Extras }
 

@@ -53,10 +53,11 @@ function grepOutcomeOf(answer: Answer): Omit<GrepOutcome, 'text'> {
 
 /** Spelled out, because V8 is slow to take the rest of an object in code that runs once for each call. */
 function outcomeOf(answer: Answer): Omit<Outcome, 'text'> {
-  const { truncated, timedOut, skipped, skippedCount, passedOver, endOffset } = answer.outcome
+  const { truncated, timedOut, skipped, skippedCount, passedOver, hints, endOffset } = answer.outcome
   const complete = !truncated && !timedOut && skippedCount === 0
   const outcome: Omit<Outcome, 'text'> = { complete, truncated, timedOut, skipped, skippedCount }
   if (passedOver) outcome.passedOver = passedOver
+  if (hints) Object.assign(outcome, { hints })
   if (truncated) outcome.nextOffset = endOffset
   return outcome
 }

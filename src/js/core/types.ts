@@ -36,11 +36,11 @@ export interface WorkspaceOptions {
   cache?: 'off' | 'stat' | 'watch'
   /**
    * See the tree as git does: search tracked files that git's rules would ignore, follow the repository's
-   * `core.ignoreCase` and `core.excludesFile`, and leave out its other worktrees and `.hg`, `.svn` and `.jj`.
+   * `core.ignoreCase`, `core.precomposeUnicode` and excludes, and leave out its other worktrees and `.hg`, `.svn` and `.jj`.
    * Default false; true in `agentTools`, the MCP server and the OpenClaw plugin.
    */
   git?: boolean
-  /** Read the user's global git excludes too. Default false, so that two machines give the same result. */
+  /** Read the user's global git excludes too. Default: as `git`. With false, two machines give the same result. */
   globalExcludes?: boolean
   /**
    * Keep the cache on disk for later processes: in this directory or, for `true`, in `GLOBGREP_CACHE_DIR` or else the
@@ -146,7 +146,16 @@ export interface Outcome {
 
 export interface Skipped {
   path: string
-  reason: 'unreadable' | 'binary' | 'too-large' | 'too-deep' | 'too-complex' | 'outside-root' | 'symlink-loop'
+  /** A file is "undecodable" if it is not UTF-8 and the pattern has a character outside ASCII. Its other matches still come. */
+  reason:
+    | 'unreadable'
+    | 'binary'
+    | 'undecodable'
+    | 'too-large'
+    | 'too-deep'
+    | 'too-complex'
+    | 'outside-root'
+    | 'symlink-loop'
 }
 
 export interface GrepOutcome extends Outcome {

@@ -4,7 +4,7 @@ import { realpathSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { isAbsolute, join, parse, relative, resolve, sep, toNamespacedPath } from 'node:path'
 import { pathError } from '../core/internal.js'
-import { type SearchError, Workspace, type WorkspaceOptions } from '../index.js'
+import { type SearchError, secretFiles, Workspace, type WorkspaceOptions } from '../index.js'
 import { type AgentConfig, type HostConfig, type ToolContext, toolError } from './host.js'
 
 export interface Place {
@@ -109,7 +109,9 @@ export async function placeOf(
   if (withheld && allowed.length === 0) {
     throw toolError('ToolAuthorizationError', 'The sandbox gives this agent no access to the workspace')
   }
-  const workspaces = allowed.map((directory) => new Workspace(directory, options))
+  const workspaces = allowed.map(
+    (directory) => new Workspace(directory, { ...options, deny: [...secretFiles, ...options.deny] }),
+  )
   const root = realDirectory(given)
   const workspace = root === undefined ? undefined : workspaces.find((each) => wayDown(each.root, root) !== undefined)
   if (root && workspace) {
@@ -125,8 +127,8 @@ export async function placeOf(
     )
   }
   const from = (top: string): Workspace =>
-    new Workspace(top, { ...options, deny: denyFrom(top, given, allowed, options.deny) })
-  if (options.deny.length > 0 && (await allRefuse([from(parse(given).root)], given, 'DENIED'))) {
+    new Workspace(top, { ...options, deny: [...secretsFrom(top), ...denyFrom(top, given, allowed, options.deny)] })
+  if (await allRefuse([from(parse(given).root)], given, 'DENIED')) {
     throw toolError('ToolAuthorizationError', 'root is denied')
   }
   if (!root) throw toolError('ToolInputError', `root is not a directory: ${given}`)
@@ -134,6 +136,29 @@ export async function placeOf(
 }
 
 const escaped = (path: string): string => path.replaceAll(sep, '/').replace(/[\\*?[{},(]/g, '\\$&')
+
+/** A rule that names a directory, such as the one for `.aws/credentials`, must hold from inside that directory too. */
+function secretsFrom(top: string): string[] {
+  const path = `${top.replaceAll(sep, '/')}/`
+  const endsWith = (names: string[]): boolean => {
+    const regexes = names.map((name) =>
+      name === '**' ? '(.*/)?' : `${name.replaceAll('.', '\\.').replaceAll('*', '[^/]*')}/`,
+    )
+    return new RegExp(`/${regexes.join('')}$`, 'i').test(path)
+  }
+  return secretFiles.flatMap((rule) => {
+    const [, negation, body] = /^(!?)\*\*\/(.*)$/.exec(rule) ?? []
+    const names = body?.split(/\/(?!$)/) ?? []
+    const fromInside = names
+      .slice(1)
+      .flatMap((_, last) =>
+        endsWith(names.slice(0, last + 1))
+          ? `${negation}/${names.slice(names[last] === '**' ? last : last + 1).join('/')}`
+          : [],
+      )
+    return [rule, ...fromInside]
+  })
+}
 
 /** The rules as `top`, which lies in none of the `homes`, must spell them, so that searching from there gets round none. */
 function denyFrom(top: string, given: string, homes: string[], rules: readonly string[]): string[] {

@@ -1,8 +1,9 @@
 // Maps the two tools onto `Workspace`.
 
-import { mostThatFit, narrowed, withinBudget } from '../core/budget.js'
+import { absenceNotes } from '../core/absent.js'
+import { cut, mostThatFit, narrowed, withinBudget } from '../core/budget.js'
 import { formatGaps, marked } from '../core/format.js'
-import { withExtras } from '../core/internal.js'
+import { hintsOf, withExtras } from '../core/internal.js'
 import type { GrepOptions, Line, Match, Outcome, SearchOptions } from '../index.js'
 import { passedOverNote } from './note.js'
 import type { Arguments } from './parameters.js'
@@ -88,15 +89,11 @@ export async function filesSearch(call: Call): Promise<object> {
 function optionsOf({ root, args, signal, maxOutputChars }: Call, limit: number): SearchOptions {
   const { exclude, includeHidden = false, followSymlinks, offset } = args
   // An entry takes four characters at least.
-  return {
-    path: root,
-    exclude,
-    includeHidden,
-    followSymlinks,
-    offset,
-    limit: Math.min(limit, Math.ceil(maxOutputChars / 4)),
-    signal,
-  }
+  const most = Math.min(limit, Math.ceil(maxOutputChars / 4))
+  return withExtras(
+    { path: root, exclude, includeHidden, followSymlinks, offset, limit: most, signal },
+    { hints: true },
+  )
 }
 
 /**
@@ -114,8 +111,10 @@ function page<Entry>(
   const incomplete = formatGaps({ ...outcome, skipped }, 3)
   const passedOver = (outcome.passedOver ?? []).map((each) => ({ ...each, path: rebase(each.path) }))
   const passed = passedOverNote(passedOver, maxOutputChars / 4)
+  const absent = hintsOf(outcome).absent.map((each) => ({ ...each, path: rebase(each.path) }))
+  const unseen = cut(absenceNotes(absent, entries.length === 0).join(' '), maxOutputChars / 4)
   const details = (shown: Entry[], remark?: string): object => {
-    const note = [remark, passed].filter(Boolean).join(' ')
+    const note = [remark, passed, unseen].filter(Boolean).join(' ')
     const truncated = outcome.truncated || shown.length < entries.length
     const next = truncated && { nextOffset: (args.offset ?? 0) + shown.length }
     return { root, ...shape(shown, truncated), ...next, ...(incomplete && { incomplete }), ...(note && { note }) }

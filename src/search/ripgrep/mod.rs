@@ -30,7 +30,7 @@ use super::listed::Selected;
 use super::output::Output;
 use super::sort::Ranked;
 use super::task::Task;
-use crate::cache::Purpose;
+use crate::cache::{Purpose, Reading};
 use crate::error::{Halt, Reason};
 use crate::platform;
 use crate::query::ripgrep::{Command, SortKey};
@@ -87,7 +87,8 @@ pub fn purpose(command: &Command) -> Purpose<'_> {
         Some(None) => Purpose::ReadAll,
         // Of a file that is not plain UTF-8, only a search can tell how many bytes the statistics count.
         Some(Some(pattern)) => {
-            Purpose::Match { pattern, skips_binary: command.flags.skips_binary(), decodes_utf16: false }
+            let skips_binary = command.flags.skips_binary();
+            Purpose::Match { pattern, reading: Reading { skips_binary, decodes_utf16: false, checks_utf8: false } }
         }
     }
 }

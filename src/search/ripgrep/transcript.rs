@@ -93,7 +93,11 @@ impl Transcript {
                     self.stats.add_bytes_searched(count.bytes);
                 }
                 Event::Ripgrep(note) => self.note(note),
-                Event::Unrendered(_) | Event::Skipped(_) | Event::PassedOver(_) => {
+                Event::Unrendered(_)
+                | Event::Skipped(_)
+                | Event::PassedOver(_)
+                | Event::Absent(_)
+                | Event::BinaryFile(_) => {
                     unreachable!("ripgrep's tasks leave none of these")
                 }
             }

@@ -24,6 +24,7 @@ pub fn look(opened: Opened, grep: &Grep, control: &Control) -> Result<Contents, 
     }
     // Text that needs no cleaning is text that a prefilter can read as it is.
     let whole = window.whole_file().filter(|_| !grep.invert && !grep.reading.clean_all);
-    let cannot_match = whole.is_some_and(|text| grep.matcher.candidate(text, 0, control) == Ok(None));
+    let cannot_match =
+        whole.is_some_and(|text| grep.matcher.candidate(text, 0, control) == Ok(None) && window.decodes(text));
     Ok(if cannot_match { Contents::RuledOut } else { Contents::Text(window) })
 }

@@ -110,7 +110,7 @@ pub fn start(
         }
         Ok(Contents::RuledOut) => output.searched(false),
         Ok(Contents::Binary) => {
-            output.searched(true);
+            output.binary_file(context, || file.path());
             if file.is_path {
                 output.halt(Halt::Skip(Reason::Binary), || file.path());
             }
@@ -168,19 +168,23 @@ impl PausedScan {
     pub fn resume(mut self, grep: &Grep, context: &Context, pause_at: Instant, output: &mut Output) {
         let remembers = context.setup.cache.remembers();
         let result = Scan { grep, control: &context.control, pause_at, remembers, at: &mut self }.run(output);
-        match result {
-            Ok(false) => return output.push(Task::Resume(Box::new(self))),
-            Err(Halt::Stopped) => {}
-            _ if self.hits == 0 => {}
-            _ if matches!(self.pass, Pass::Count { .. }) => {
-                // A file that failed part way is read again whatever the offset, and reports that in its place.
-                let hits = if result.is_ok() { self.hits } else { usize::MAX };
-                return output.push(Task::Counted(Box::new(self.file), hits));
-            }
-            _ => self.summarize(grep.report, output.chunk()),
+        if result == Ok(false) {
+            return output.push(Task::Resume(Box::new(self)));
+        }
+        let result = result.and_then(|_| self.window.finish_check(&context.control));
+        let undecodable = (result.is_ok() && self.window.is_undecodable).then(|| self.file.path());
+        if result != Err(Halt::Stopped) && self.hits > 0 && matches!(self.pass, Pass::Count { .. }) {
+            // A file with something to report is read again whatever the offset, and reports that in its place.
+            let hits = if result.is_ok() && undecodable.is_none() { self.hits } else { usize::MAX };
+            return output.push(Task::Counted(Box::new(self.file), hits));
+        }
+        if result != Err(Halt::Stopped) && self.hits > 0 {
+            self.summarize(grep.report, output.chunk());
         }
         if let Err(halt) = result {
             output.halt(halt, || self.file.path());
+        } else if let Some(path) = undecodable {
+            output.chunk().skip(path, Reason::Undecodable);
         }
     }
 

@@ -46,8 +46,11 @@ impl Survey {
 
 impl Scan<'_> {
     pub(super) fn survey(&mut self, hit: &Hit) -> Result<(), Halt> {
-        let line = self.at.window.line_starting_at(hit.lines.start);
-        if line.len().min(hit.lines.len()) > LONG_LINE_BYTES {
+        // A hit may be one match of very many in its line, so the line's end is looked for only within the hit.
+        let text = &self.at.window.text()[hit.lines.clone()];
+        let line =
+            hit.lines.start..memchr::memchr(b'\n', text).map_or(hit.lines.end, |length| hit.lines.start + length);
+        if line.len() > LONG_LINE_BYTES {
             self.at.survey.long_lines += 1;
         } else if !self.grep.invert && !self.grep.only_matching {
             let closeness = self.closeness(hit, &self.at.window.line(line))?;

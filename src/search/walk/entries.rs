@@ -66,6 +66,7 @@ impl<'a> DirWalk<'a> {
         let (listing, cached) = (&self.dir.listing, self.dir.in_cache(self.context));
         let screenings = cached.map(|(dir, session)| dir.screen(session, listing)).unwrap_or_default();
         let verdicts = self.verdicts();
+        self.report_absent(opener, output);
         let files_end = if self.context.query.first_files { self.end_of_first_file() } else { usize::MAX };
         for (index, kind) in listing.kinds().enumerate() {
             if index % ENTRIES_PER_CHECK == ENTRIES_PER_CHECK - 1 && self.context.control.is_over() {
@@ -91,6 +92,30 @@ impl<'a> DirWalk<'a> {
         }
     }
 
+    /// Notes what the call would have searched here, if git had checked it out.
+    fn report_absent(&self, opener: &mut Opener, output: &mut Output) {
+        let Some(checkout) = self.inherited.checkout.as_ref().filter(|_| self.context.query.paging.hints) else {
+            return;
+        };
+        for entry in checkout.maybe_absent_in(&self.dir.path) {
+            let (selection, name) = (&self.context.query.selection, &*entry.name);
+            let is_wanted = if entry.is_directory {
+                let wanted = selection.wants_directory(self.position, name, false);
+                wanted.listed || wanted.inside.is_some()
+            } else {
+                selection.wants_file(self.position, name, false)
+            };
+            let witness = [self.dir.real(), &entry.witness].concat();
+            let (directory, file) = split(&witness);
+            if is_wanted
+                && !self.dir.denies(self.context.deny(), name, entry.is_directory)
+                && opener.stat(directory, file).is_err()
+            {
+                output.absent(display(&self.dir.path, name), entry.reason);
+            }
+        }
+    }
+
     #[cold]
     fn end_of_first_file(&self) -> usize {
         let is_wanted = |(index, kind)| {
@@ -104,7 +129,11 @@ impl<'a> DirWalk<'a> {
         match entry.screening {
             _ if !self.wants_file(entry) => {}
             Screening::RuledOut { is_binary } if self.context.query.ranking.is_none() && !self.is_path(entry) => {
-                output.searched(is_binary);
+                if is_binary {
+                    output.binary_file(self.context, || display(&self.dir.path, self.name(entry)));
+                } else {
+                    output.searched(false);
+                }
             }
             _ => self.select(entry, false, opener, output),
         }

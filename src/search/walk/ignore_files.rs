@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{Inherited, repository};
 use crate::error::{Halt, Reason};
+use crate::git;
 use crate::ignore::{Chain, Origin, Rank, parse};
 use crate::platform::{self, Kind};
 use crate::sandbox::{Opener, Root, outside, subdirectory};
@@ -23,10 +24,15 @@ pub fn above_root(context: &Context, output: &mut Output) -> Inherited {
     if sees_ignored && !context.setup.git {
         return inherited;
     }
-    match root.ancestors().find(|directory| outside::is_repository(directory)) {
-        Some(top) if top == root => {}
-        Some(top) => descend_from(top, &mut inherited, context, output),
-        None => repository::add_global_excludes(root, 0, &mut inherited, context),
+    let top = if context.setup.git {
+        git::work_tree_around(&context.sandbox.root, &context.setup.environment)
+    } else {
+        root.ancestors().find(|directory| outside::is_repository(directory))
+    };
+    // Entering a repository replaces these, but its `.git` may lead nowhere.
+    repository::add_global_excludes(top.unwrap_or(root), 0, &mut inherited, context);
+    if let Some(top) = top.filter(|top| top != root) {
+        descend_from(top, &mut inherited, context, output);
     }
     if !sees_ignored {
         inherited.chain.push(Arc::clone(&context.setup.ignore.rules), Rank::Option, Origin::Inside(0));
@@ -38,9 +44,7 @@ pub fn above_root(context: &Context, output: &mut Output) -> Inherited {
 fn descend_from(top: &Path, inherited: &mut Inherited, context: &Context, output: &mut Output) {
     let names: Vec<_> = context.sandbox.root.real.iter().skip(top.iter().count()).collect();
     if context.setup.git {
-        for name in repository::enter(top, 0, inherited, context) {
-            output.chunk().skip("../".repeat(names.len()) + name, Reason::Unreadable);
-        }
+        repository::enter(top, 0, &"../".repeat(names.len()), inherited, context, output);
     } else {
         let of_linked_checkout = || outside::linked_exclude(top, &outside::read(top, ".git")?);
         let exclude = outside::read(&top.join(".git/info"), "exclude").or_else(of_linked_checkout);
@@ -91,9 +95,7 @@ pub fn add_repository(
 ) {
     let top = dir.absolute(context);
     if context.setup.git {
-        for name in repository::enter(&top, dir.path.len(), inherited, context) {
-            output.chunk().skip(display(&dir.path, name.as_bytes()), Reason::Unreadable);
-        }
+        repository::enter(&top, dir.path.len(), &display(&dir.path, b""), inherited, context, output);
     } else if !context.query.visibility.ignored {
         enter_without_git(
             &top,

@@ -5,9 +5,12 @@ use std::sync::Arc;
 
 use super::Inherited;
 use crate::cache::Memo;
-use crate::git::{self, Damaged, IndexFile, Repository, Tracked};
+use crate::error::Reason;
+use crate::git::{self, Absence, Damaged, DotGit, IndexFile, MaybeAbsent, Tracked};
 use crate::ignore::{Origin, Rank, fingerprint, parse};
 use crate::search::context::Context;
+use crate::search::output::Output;
+use crate::text::fold;
 
 static INDEXES: Memo<Tracked> = Memo::new();
 
@@ -17,6 +20,7 @@ pub struct Checkout {
     /// Absent if there is no checkout here, only a bare repository beside its worktrees.
     common_dir: Option<PathBuf>,
     pub ignores_case: bool,
+    composes_names: bool,
     pub tracked: Option<Arc<Tracked>>,
     /// Where its work tree starts.
     pub origin: Origin,
@@ -26,33 +30,47 @@ impl Checkout {
     /// `directory` is the path of the entry's parent from the root.
     pub fn tracks(&self, directory: &[u8], name: &[u8], is_directory: bool) -> bool {
         let [start, rest] = self.origin.relative(directory);
-        self.tracked.as_ref().is_some_and(|tracked| tracked.holds([start, rest, name].concat(), is_directory))
+        let (Some(tracked), path) = (&self.tracked, [start, rest, name].concat()) else { return false };
+        // An index that was also written on Linux can hold either form.
+        (self.composes_names && !path.is_ascii() && tracked.holds(fold(&path, false).into_owned(), is_directory))
+            || tracked.holds(path, is_directory)
+    }
+
+    pub fn maybe_absent_in(&self, directory: &[u8]) -> &[MaybeAbsent] {
+        self.tracked.as_ref().map_or(&[], |tracked| tracked.absent.of(self.origin.relative(directory)))
     }
 }
 
 /// Whether the directory `top`, which has a `.git`, is another worktree of the repository that the walk is in.
 pub fn is_other_worktree(top: &Path, inherited: &Inherited, context: &Context) -> bool {
     inherited.checkout.as_ref().and_then(|around| around.common_dir.as_ref()).is_some_and(|common_dir| {
-        Repository::open(&context.sandbox.root, top).ok().flatten().is_some_and(|inner| inner.common_dir == *common_dir)
+        matches!(DotGit::of(&context.sandbox.root, top), DotGit::Repository(inner) if inner.common_dir == *common_dir)
     })
 }
 
-/// For a workspace with `git`. `top` has a `.git`, and `depth` is the length of its path as the chain spells it.
-/// Returns the names of git's files that are damaged.
-pub fn enter(top: &Path, depth: usize, inherited: &mut Inherited, context: &Context) -> Vec<&'static str> {
+/// For a workspace with `git`. `top` has a `.git`. `depth` is the length of its path as the chain spells it, and `shown` is
+/// that path as results spell it.
+pub fn enter(top: &Path, depth: usize, shown: &str, inherited: &mut Inherited, context: &Context, output: &mut Output) {
     let (root, origin) = (&context.sandbox.root, Origin::Inside(depth));
-    inherited.chain.enter_repository();
-    inherited.checkout = None;
-    let mut repository = match Repository::open(root, top) {
-        Ok(Some(repository)) => repository,
-        Ok(None) => return Vec::new(),
-        Err(Damaged) => return vec![".git"],
+    let mut repository = match DotGit::of(root, top) {
+        DotGit::Repository(repository) => repository,
+        DotGit::Denied => {
+            inherited.chain.enter_repository();
+            inherited.checkout = None;
+            return add_global_excludes(top, depth, inherited, context);
+        }
+        DotGit::Dangling if context.query.paging.hints => {
+            return output.absent(format!("{shown}.git"), Absence::Repository);
+        }
+        DotGit::Dangling | DotGit::Other => return,
     };
-    let mut damaged = Vec::new();
+    inherited.chain.enter_repository();
+    let mut report_damage = |name: &str| output.chunk().skip(format!("{shown}.git/{name}"), Reason::Unreadable);
     if repository.read_config(root, &context.setup.environment).is_err() {
-        damaged.push(".git/config");
+        report_damage("config");
     }
-    let (ignores_case, mut tracked) = (repository.ignores_case(), None);
+    let (ignores_case, composes_names, mut tracked) = (repository.ignores_case(), repository.composes_names(), None);
+    inherited.chain.set_composes_names(composes_names);
     if !context.query.visibility.ignored {
         let own = repository.excludes_file().map(Path::to_owned);
         let excludes = own.or_else(|| global_excludes_file(Some(repository.git_dir()), context));
@@ -63,12 +81,11 @@ pub fn enter(top: &Path, depth: usize, inherited: &mut Inherited, context: &Cont
         }
         match repository.index(root).and_then(|index| index.map(|index| paths_in(index, context)).transpose()) {
             Ok(paths) => tracked = paths,
-            Err(Damaged) => damaged.push(".git/index"),
+            Err(Damaged) => report_damage("index"),
         }
     }
     let common_dir = (!repository.is_bare()).then_some(repository.common_dir);
-    inherited.checkout = Some(Arc::new(Checkout { common_dir, ignores_case, tracked, origin }));
-    damaged
+    inherited.checkout = Some(Arc::new(Checkout { common_dir, ignores_case, composes_names, tracked, origin }));
 }
 
 /// Adds the user's global excludes, if the workspace wants them, where no repository's configuration is read.

@@ -26,6 +26,8 @@ export interface Definition extends Scope {
 export interface Found extends Match {
   file: MatchingFile
   scopes: Definition[]
+  /** With `only_matching`, its number in the file, which orders the matches of one line. */
+  part?: number
   /** How closely it matches a definition: by the outline if its file was parsed, and otherwise by the guess. */
   closeness: number
   /** The definition that the match is, and how closely it matches the name. */
@@ -37,9 +39,9 @@ export async function fetchHits(
   call: Call,
   search: Search,
   hits: Hit[],
-  shape: { before: number; after: number; addsCode: boolean },
+  shape: { before: number; after: number; onlyMatching: boolean },
 ): Promise<[(Found | undefined)[], GrepResult]> {
-  const picks = picksFor(hits, shape.addsCode)
+  const picks = picksFor(hits, !shape.onlyMatching)
   const all = { ...search.options, before: shape.before, after: shape.after, maxLineLength: 500, scopes: true }
   const outcome = await call.workspace.grep(
     search.patterns,
@@ -53,7 +55,7 @@ export async function fetchHits(
     const match = byPath.get(file.path)![picks[file.path]!.hits.indexOf(index)] as Found | undefined
     const defines = match && definitionMatched(match)
     const closeness = defines?.closeness ?? (picks[file.path]!.outline ? 0 : guessed({ file, index }))
-    return match && Object.assign(match, { file, defines, closeness })
+    return match && Object.assign(match, { file, defines, closeness, part: shape.onlyMatching ? index : undefined })
   })
   return [found, outcome]
 }

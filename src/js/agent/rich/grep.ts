@@ -12,7 +12,7 @@ import { type Definition, fetchHits, type Found } from './fetch.js'
 import { restNotes } from './rest.js'
 import { type Row, rowOf, Sheet } from './sheet.js'
 import { inOrderOfInterest, type MatchingFile, totalOf } from './survey.js'
-import { hitsFrom } from './turns.js'
+import { type Hit, hitsFrom } from './turns.js'
 
 /** Kept free for the notes on the next page, and on what was cut. */
 const OWN_NOTES_CHARS = 700
@@ -33,8 +33,13 @@ export async function richPage(
   const { maxLines } = view
   const context = { before: Math.min(view.before, maxLines), after: Math.min(view.after, maxLines) }
   const hits = hitsFrom(files, view.offset, Math.min(view.limit, maxLines))
-  const [found, outcome] = await fetchHits(call, search, hits, { ...context, addsCode: !view.onlyMatching })
+  const [found, outcome] = await fetchHits(call, search, hits, { ...context, onlyMatching: view.onlyMatching })
   if (outcome.timedOut) noteGaps(call, { ...outcome, skipped: [], skippedCount: 0 })
+  else
+    noteLost(
+      call,
+      hits.filter((_, index) => index < found.length && !found[index]),
+    )
 
   const notes = notesWithin(call.notes, call.maxChars * 0.3)
   const ownNotesChars = Math.min(OWN_NOTES_CHARS, call.maxChars * 0.3)
@@ -61,7 +66,16 @@ export async function richPage(
     ownNotes.push(...addCode(sheet, shown, codeRoom, context.before + context.after > 0))
   }
   const body = sheet.print([...new Set(shown.map(({ path }) => path))])
-  return withNotes(cut(body, room.chars), notes + notesWithin([...ownNotes, ...rest], ownNotesChars - 1))
+  return withNotes(cut(body, room.chars), notes + notesWithin([...ownNotes, ...rest], ownNotesChars - 1, rest[0]))
+}
+
+function noteLost({ notes }: Call, lost: Hit[]): void {
+  const paths = [...new Set(lost.map(({ file }) => file.path))]
+  if (paths.length === 0) return
+  const named = `${paths.slice(0, 3).join(', ')}${paths.length > 3 ? ' and more' : ''}`
+  notes.push(
+    `Incomplete: matches are missing from ${named}, which changed or became unreadable during the search. Repeat the call.`,
+  )
 }
 
 function layOut(found: (Found | undefined)[], hasNumbers: boolean, context: Context, room: Room): Layout {
@@ -115,12 +129,12 @@ interface Context {
   after: number
 }
 
-function rowsOf(match: Line & Pick<Found, 'before' | 'after'>, context: Context): Row[] {
+function rowsOf(match: Line & Pick<Found, 'before' | 'after'> & { part?: number }, context: Context): Row[] {
   const { before = [], after = [] } = match
   const around = [...before.slice(Math.max(0, before.length - context.before)), ...after.slice(0, context.after)]
   const own = marked(match)
     .split('\n')
-    .map((text, index): Row => ({ line: match.line + index, mark: ':', text }))
+    .map((text, index): Row => ({ line: match.line + index, part: match.part, mark: ':', text }))
   return [...own, ...around.map((line) => rowOf(line, '-'))]
 }
 
