@@ -2,7 +2,7 @@
 
 import { accessSync, constants, writeFileSync } from 'node:fs'
 import { median } from './measure.mjs'
-import { inProcess } from './peers.mjs'
+import { inNewProcess } from './peers.mjs'
 import { flushDisk } from './workload.mjs'
 
 const DROP_CACHES = '/proc/sys/vm/drop_caches'
@@ -34,7 +34,7 @@ function ripgrepArguments({ tool, input: { pattern, output_mode: mode, '-i': ign
 
 /** Each call's time and output. ripgrep's program is loaded first, as ours is, and gains nothing from a pause. */
 const byRipgrep = (root, calls) =>
-  inProcess(`
+  inNewProcess(`
     const { ripgrep } = await import('./bench/ripgrep.mjs')
     await ripgrep(${JSON.stringify(root)}, '--version')
     const answers = []
@@ -46,8 +46,8 @@ const byRipgrep = (root, calls) =>
     console.log(JSON.stringify(answers))`)
 
 /** The first call's time includes opening the workspace. */
-const byAgentTools = (root, calls, options, env) =>
-  inProcess(
+const byAgentTools = (root, calls, options) =>
+  inNewProcess(
     `const [{ agentTools }, timers] = [await import('globgrep/agent'), await import('node:timers/promises')]
     const answers = []
     let tools
@@ -58,7 +58,6 @@ const byAgentTools = (root, calls, options, env) =>
       answers.push({ ...(await tools[tool].execute(input)), ms: performance.now() - start })
     }
     console.log(JSON.stringify(answers))`,
-    env,
   )
 
 /** The paths of a glob, or the places of a grep's matches. An answer's notes follow a blank line. */
@@ -69,16 +68,24 @@ function found(tool, content) {
   return lines.map((line) => /^.+?([:-])\d+\1/.exec(line)).flatMap((place) => (place?.[1] === ':' ? [place[0]] : []))
 }
 
+/** The same for a rich answer, which gives each path once, above its lines. */
+function foundInRich(content) {
+  return content
+    .split('\n\n')
+    .flatMap((block) => [...block.matchAll(/^\d+:/gm)].map(([line]) => `${block.split('\n', 1)[0]}:${line}`))
+}
+
 /** An answer has all that ripgrep found, or else a part of it and the offset of the rest. */
-function check({ tool, input }, answer, expected) {
-  const [ours, theirs] = [found(tool, answer.content), new Set(found(tool, expected.content))]
+function check({ tool, input }, isRich, answer, expected) {
+  const ours = isRich && tool === 'grep' ? foundInRich(answer.content) : found(tool, answer.content)
+  const theirs = new Set(found(tool, expected.content))
   const isWhole = new Set(ours).size === theirs.size || (ours.length > 0 && /\n\n.*offset=\d/s.test(answer.content))
   if (answer.isError || !isWhole || !ours.every((place) => theirs.has(place)))
     throw new Error(`The agent tools do not agree with ripgrep on ${input.pattern}:\n${answer.content}`)
 }
 
 /** `ways` maps a label to options of `agentTools`. Returns the median time of all the calls for each, and for `rg`. */
-export function raceFresh(root, calls, ways, { rounds, isCold = false, env }) {
+export function raceFresh(root, calls, ways, { rounds, isCold = false }) {
   const times = {}
   const timed = (label, run) => {
     if (isCold) dropPageCache()
@@ -90,21 +97,20 @@ export function raceFresh(root, calls, ways, { rounds, isCold = false, env }) {
   for (let round = 0; round < rounds; round++) {
     const expected = timed('rg', () => byRipgrep(root, calls))
     for (const [label, options] of Object.entries(ways)) {
-      const answers = timed(label, () => byAgentTools(root, calls, options, env))
-      calls.forEach((call, index) => check(call, answers[index], expected[index]))
+      const answers = timed(label, () => byAgentTools(root, calls, options))
+      calls.forEach((call, index) => check(call, options.answers === 'rich', answers[index], expected[index]))
     }
   }
   return Object.fromEntries(Object.entries(times).map(([label, all]) => [label, median(all)]))
 }
 
 /** Fills and saves the cache in a new process. Returns the time, and what `cacheInfo()` says afterwards. */
-export const save = (root, persist, env) =>
-  inProcess(
+export const save = (root, persist) =>
+  inNewProcess(
     `const { Workspace, secretFiles } = await import('globgrep')
     const [start, before] = [performance.now(), process.memoryUsage.rss()]
     const workspace = new Workspace(${JSON.stringify(root)}, { deny: secretFiles, git: true, persist: ${JSON.stringify(persist)} })
     await workspace.warm()
     const [ms, resident] = [performance.now() - start, process.memoryUsage.rss() - before]
     console.log(JSON.stringify({ ms, resident, ...workspace.cacheInfo() }))`,
-    env,
   )

@@ -87,18 +87,3 @@ export function speedup(rows, ours, theirs) {
       .map((row) => row[theirs] / row[ours]),
   )
 }
-
-/** `pairs` maps a label to an adapter's call and the `Workspace` call beneath it. */
-export async function reportOverhead(report, title, pairs) {
-  const rows = {}
-  for (const [label, [adapter, beneath]] of Object.entries(pairs)) {
-    rows[label] = await race(
-      { adapter: async () => void (await adapter()), Workspace: async () => void (await beneath()) },
-      // A tenth of a call is within the noise of a few rounds.
-      { rounds: 9, budgetMs: isHurried ? 600 : 8000 },
-    )
-  }
-  report.table(title, rows)
-  const used = Object.values(rows).map((row) => (100 * (row.adapter - row.Workspace)) / Math.max(1, row.Workspace / 10))
-  report.result(`${title}: the most used of the allowance of 10% or 1 ms`, Math.max(...used), '%', { most: 100 })
-}

@@ -14,9 +14,6 @@ async function spawnRipgrep(root, args) {
   return Buffer.concat(chunks).toString()
 }
 
-/** Searches the files that `Tools` does. */
-export const ripgrepAll = (root, ...args) => spawnRipgrep(root, ['-n', '-a', '--no-ignore', '--encoding=none', ...args])
-
 /** Searches the files that `Workspace` does, for a root that is not inside a repository. */
 export function ripgrep(root, ...args) {
   const git = existsSync(`${root}/.git`) ? ['--glob=!.git'] : []

@@ -1,9 +1,9 @@
 // The trees and the queries.
 
 import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { basename, dirname, join, resolve } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 
 export const selective = [
   'tcp_v4_connect',
@@ -16,7 +16,7 @@ export const selective = [
 /** A quick run takes a word, and a pattern with no fixed start. */
 export const selectiveFor = (quick) => (quick ? [selective[0], selective[3]] : selective)
 export const common = 'EXPORT_SYMBOL_GPL'
-export const others = [[common], ['pm_resume', { ignoreCase: true }], ['[A-Z]{12}[0-9]{4}']]
+export const wideGlob = '**/*.dts'
 
 const content = (pattern, more) => ({ tool: 'grep', input: { pattern, output_mode: 'content', ...more } })
 
@@ -38,18 +38,6 @@ export const task = [
 
 /** `npm run` changes the directory. */
 export const fromCaller = (path) => resolve(process.env.INIT_CWD ?? '', path)
-
-/** The Linux source also gives its `fs/`. `narrow` is a directory and a glob for the names under it. */
-export function treesIn(directory) {
-  const root = fromCaller(directory)
-  if (existsSync(`${root}/src/go.mod`)) return [{ name: 'Go', root, isGo: true }]
-  if (!existsSync(`${root}/Kbuild`))
-    return [{ name: basename(root), root, wide: '**/*.d.ts', narrow: ['@types', '*.ts'] }]
-  return [
-    { name: 'Linux', root, wide: '**/*.dts', narrow: ['drivers/net', '*.h'], isLinux: true },
-    { name: 'fs/', root: `${root}/fs`, wide: '**/*.h', narrow: ['xfs', '*.h'] },
-  ]
-}
 
 /** Files that are still being written out would take the disk and a core from what is timed. */
 export function flushDisk() {

@@ -4,7 +4,7 @@ import { rmSync, writeFileSync } from 'node:fs'
 import { build } from 'esbuild'
 import { noticesOf } from './notices.mjs'
 
-const common = { outbase: 'src/js', outdir: 'dist', platform: 'node', target: 'node20' }
+const common = { outbase: 'js', outdir: 'dist', platform: 'node', target: 'node20' }
 const bundled = { ...common, bundle: true, format: 'esm', packages: 'external' }
 
 /** The other entry points share the addon, and take the classes from the main one, so that `instanceof` works across them. */
@@ -21,22 +21,22 @@ rmSync('dist', { recursive: true, force: true })
 await Promise.all([
   build({
     ...common,
-    entryPoints: ['src/js/core/addon.cts'],
-    outbase: 'src/js/core',
+    entryPoints: ['js/core/addon.cts'],
+    outbase: 'js/core',
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
   }),
-  build({ ...bundled, entryPoints: ['src/js/index.ts'], external: ['./addon.cjs'] }),
+  build({ ...bundled, entryPoints: ['js/index.ts'], external: ['./addon.cjs'] }),
   build({
     ...adapters,
-    entryPoints: ['agent', 'compat', 'openclaw', 'ripgrep'].map((name) => `src/js/${name}/index.ts`),
+    entryPoints: ['agent', 'compat', 'openclaw', 'ripgrep'].map((name) => `js/${name}/index.ts`),
   }),
   // The MCP SDK is bundled, so that the package has no dependency, and split off, so that only the server loads it.
   build({
     ...adapters,
-    entryPoints: ['src/js/cli/main.ts'],
+    entryPoints: ['js/cli/main.ts'],
     packages: 'bundle',
-    alias: { '@modelcontextprotocol/server/_shims': './src/js/cli/mcp-shims.ts' },
+    alias: { '@modelcontextprotocol/server/_shims': './js/cli/mcp-shims.ts' },
     splitting: true,
     chunkNames: 'cli/[name]-[hash]',
     metafile: true,

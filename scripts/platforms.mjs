@@ -1,10 +1,10 @@
 // Builds the addon for other platforms, and runs the Node tests on each: Windows under Wine, arm64 under qemu, musl,
 // and the oldest glibc. The arguments are platforms and test files, and the default for each is all.
 //
-//   npm run test:platforms -- win32-x64-msvc __test__/grep.test.mjs
+//   npm run test:platforms -- win32-x64-msvc __test__/workspace/grep.test.mjs
 
 import { readdirSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { join, relative } from 'node:path'
 import { build } from './cross/build.mjs'
 import { checkoutFor } from './cross/checkout.mjs'
 import { runtimes } from './cross/runtimes.mjs'
@@ -14,11 +14,13 @@ import { project } from './support.mjs'
 const HOUR = 3_600_000
 const RUNNER = ['--test', '--test-reporter=spec', '--test-timeout=600000']
 // It compares the manual with the types through TypeScript's synchronous API, which hangs under Wine.
-const SAME_EVERYWHERE = 'api.test.mjs'
+const SAME_EVERYWHERE = 'package/api.test.mjs'
 const isTest = (name) => name.endsWith('.test.mjs')
 const args = process.argv.slice(2)
-const named = args.filter(isTest).map((file) => basename(file))
-const all = readdirSync(join(project, '__test__')).filter((name) => isTest(name) && name !== SAME_EVERYWHERE)
+const named = args.filter(isTest).map((file) => relative('__test__', file))
+const all = readdirSync(join(project, '__test__'), { recursive: true }).filter(
+  (name) => isTest(name) && name !== SAME_EVERYWHERE,
+)
 const files = named.length > 0 ? named : all
 const platforms = chooseTargets(
   args.filter((arg) => !isTest(arg)),

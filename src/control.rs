@@ -1,5 +1,6 @@
 //! The deadline and the stop switch of one call.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -11,7 +12,7 @@ pub struct Control {
     started: Instant,
     /// In nanoseconds from `started`.
     deadline: AtomicU64,
-    stopped: AtomicBool,
+    stopped: Arc<AtomicBool>,
 }
 
 impl Default for Control {
@@ -24,7 +25,15 @@ impl Control {
     /// The clock starts now. A time-out too long to represent is none.
     pub fn new(timeout_ms: f64) -> Self {
         let timeout = Duration::try_from_secs_f64(timeout_ms / 1000.0).map_or(NEVER, nanoseconds);
-        Self { started: Instant::now(), deadline: timeout.into(), stopped: false.into() }
+        Self { started: Instant::now(), deadline: timeout.into(), stopped: Arc::default() }
+    }
+
+    /// For the first stage of a call, which leaves a quarter of the time to the second, and `most` at most. Stopping either
+    /// control stops both.
+    pub fn leaving_time(&self, most: Duration) -> Self {
+        let deadline = self.deadline.load(Relaxed);
+        let left = if deadline == NEVER { 0 } else { nanoseconds(most).min(deadline / 4) };
+        Self { started: self.started, deadline: (deadline - left).into(), stopped: Arc::clone(&self.stopped) }
     }
 
     pub fn stop(&self) {

@@ -1,7 +1,8 @@
 //! The engine of globgrep. A call flows one way:
 //!
-//! `binding` → `engine` → `query`, which checks it → `search`, which walks and scans in parallel and fills a page in order.
-//! Only `sandbox` opens files, and only `platform` knows the system. docs/architecture.md has the layers.
+//! `binding` → `engine` → `query`, which checks it → `walk`, which selects files → `grep`, `list`, `rank` or `rg`, which make a
+//! result of them → `page`. `run` does that work in parallel, and keeps its order. Only `sandbox` opens files, and only `platform`
+//! knows the system. docs/architecture.md follows a grep all the way, and has a glossary.
 #![cfg_attr(
     any(test, not(feature = "node")),
     allow(dead_code, reason = "without the binding, nothing calls the engine")
@@ -17,18 +18,24 @@ mod error;
 mod fuzzy;
 mod git;
 mod glob;
+mod grep;
 mod ignore;
+mod index;
 mod limits;
+mod list;
 mod outline;
+mod page;
 mod pattern;
 mod platform;
-mod pool;
 mod query;
+mod rank;
+mod rg;
+mod run;
 mod sandbox;
-mod search;
 #[cfg(test)]
 mod test_tree;
 mod text;
+mod walk;
 mod wildcard;
 
 /// What the targets in `fuzz/` reach. The addon is never built with it.

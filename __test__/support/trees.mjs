@@ -65,7 +65,7 @@ export const settle = () => sleep(2100)
  * `require`, `peakMemory` and `input`. `under` is a command that starts Node, such as `limited(…)`. Without `loads`, it
  * gets no exports.
  */
-export function inProcess(script, input, { env, flags = [], under = [], loads = true } = {}) {
+export function inNewProcess(script, input, { env, flags = [], under = [], loads = true } = {}) {
   const given = `require, peakMemory: ${peakMemory}, input: ${JSON.stringify(input)}`
   const call = `(${script})({ ...(${loads} && require('globgrep')), ${given} })`
   const [program, ...args] = [

@@ -1,4 +1,4 @@
-//! The only code that knows Node-API. Requests, outcomes and errors cross as JSON. `src/js/core/engine.ts` is the other side.
+//! The only code that knows Node-API. Requests, outcomes and errors cross as JSON. `js/core/engine.ts` is the other side.
 //!
 //! A call has a number. JavaScript waits for a page, asks how much heap it needs, takes what fits, and ends the call.
 
@@ -12,12 +12,12 @@ use napi::bindgen_prelude::{BufferSlice, Object, Uint8ArraySlice, retain_current
 use napi::{Env, JsString};
 use napi_derive::napi;
 
-use crate::control::Control;
-use crate::engine::Engine;
+use crate::engine::{Call, Caller, Engine, Reply, wait_for_page};
 use crate::environment::{self, Tuning};
 use crate::error::{Code, Error, Result, catching};
-use crate::query::ripgrep::Input;
-use crate::search::{Answer, Reader, Search};
+use crate::page::Reader;
+use crate::rank::RankedPage;
+use crate::rg::command::Input;
 
 thread_local! {
     /// The calls that this JavaScript thread has under way.
@@ -27,24 +27,21 @@ thread_local! {
 #[derive(Default)]
 struct Calls {
     last_id: u32,
-    by_id: HashMap<u32, Call>,
+    by_id: HashMap<u32, OpenCall>,
 }
 
-struct Call {
-    /// Absent from a synchronous call.
-    search: Option<Arc<Search>>,
+struct OpenCall {
+    call: Arc<dyn Call>,
     /// The page that has arrived.
-    page: Answer,
+    page: Option<Reply>,
     reader: Reader,
     /// Present in a call of `globgrep/ripgrep`.
     input: Option<Input>,
 }
 
-impl Drop for Call {
+impl Drop for OpenCall {
     fn drop(&mut self) {
-        if let Some(search) = &self.search {
-            search.stop();
-        }
+        self.call.stop();
         if let Some(input) = &self.input {
             input.end();
         }
@@ -70,14 +67,15 @@ pub fn tune(threads: Option<String>, cache_mib: Option<String>) {
 }
 
 #[napi(js_name = "Engine")]
-pub struct NodeEngine(Arc<Engine>);
+pub struct NodeEngine(Engine);
 
+/// Each method that returns a number starts a call.
 #[napi]
 #[allow(clippy::needless_pass_by_value, reason = "napi passes strings by value")]
 impl NodeEngine {
     #[napi(constructor)]
     pub fn new(settings: String) -> napi::Result<Self> {
-        catching(|| Engine::new(&parse(&settings)?)).map(|engine| Self(Arc::new(engine))).map_err(thrown)
+        catching(|| Engine::new(&parse(&settings)?)).map(Self).map_err(thrown)
     }
 
     #[napi(getter)]
@@ -90,25 +88,46 @@ impl NodeEngine {
         catching(|| Ok(json(&self.0.cache_info()))).map_err(thrown)
     }
 
-    /// Returns a call whose page has arrived.
     #[napi]
-    pub fn search(&self, request: String, timeout_ms: f64) -> napi::Result<u32> {
-        let page = parse(&request).and_then(|request| self.0.search(request, Arc::new(Control::new(timeout_ms))));
-        Ok(register(None, page.map_err(thrown)?, None))
+    pub fn grep(&self, request: String, timeout_ms: f64, is_blocked: bool) -> napi::Result<u32> {
+        register(None, || self.0.clone().grep(parse(&request)?, Caller { timeout_ms, is_blocked }))
     }
 
     #[napi]
-    pub fn start(&self, request: String, timeout_ms: f64) -> napi::Result<u32> {
-        let search = parse(&request).and_then(|request| self.0.start(request, Arc::new(Control::new(timeout_ms))));
-        Ok(register(Some(search.map_err(thrown)?), Answer::default(), None))
+    pub fn list(&self, request: String, timeout_ms: f64, is_blocked: bool) -> napi::Result<u32> {
+        register(None, || self.0.clone().list(parse(&request)?, Caller { timeout_ms, is_blocked }))
     }
 
-    /// Starts what ripgrep would do. Its pages are taken like those of any call.
+    #[napi]
+    pub fn rank(&self, request: String, timeout_ms: f64, is_blocked: bool) -> napi::Result<u32> {
+        register(None, || self.0.clone().rank(parse(&request)?, Caller { timeout_ms, is_blocked }))
+    }
+
+    #[napi]
+    #[allow(clippy::unused_self, reason = "it is called as the other methods are")]
+    pub fn check_pattern(&self, request: String, timeout_ms: f64, is_blocked: bool) -> napi::Result<u32> {
+        register(None, || Engine::check_pattern(parse(&request)?, Caller { timeout_ms, is_blocked }))
+    }
+
+    #[napi]
+    pub fn check_paths(&self, paths: Vec<String>, timeout_ms: f64) -> napi::Result<u32> {
+        register(None, || self.0.clone().check_paths(paths, Caller { timeout_ms, is_blocked: false }))
+    }
+
+    #[napi]
+    pub fn warm(&self, request: String) -> napi::Result<u32> {
+        register(None, || self.0.clone().warm(parse(&request)?))
+    }
+
+    #[napi]
+    pub fn save(&self) -> napi::Result<u32> {
+        register(None, || self.0.clone().save())
+    }
+
     #[napi]
     pub fn ripgrep(&self, request: String) -> napi::Result<u32> {
         let input = Input::default();
-        let search = parse(&request).and_then(|request| self.0.start_ripgrep(request, input.clone()));
-        Ok(register(Some(search.map_err(thrown)?), Answer::default(), Some(input)))
+        register(Some(input.clone()), || self.0.clone().ripgrep(parse(&request)?, input))
     }
 }
 
@@ -133,19 +152,29 @@ fn input_of(id: u32) -> Input {
 /// A promise that resolves when the call's next page has arrived.
 #[napi]
 pub fn wait(env: &Env, id: u32) -> napi::Result<Object<'_>> {
-    let search = with_call(id, |call| call.search.clone())?.ok_or_else(no_such_call)?;
+    let call = with_call(id, |call| Arc::clone(&call.call))?;
     let (deferred, promise) = env.create_deferred()?;
-    search.next_page(Box::new(move |page| {
-        deferred.resolve(move |_| page.map_err(thrown).and_then(|page| with_call(id, |call| call.page = page)));
+    call.next_page(Box::new(move |page| {
+        deferred.resolve(move |_| page.map_err(thrown).and_then(|page| with_call(id, |call| call.page = Some(page))));
     }));
     Ok(promise)
+}
+
+/// As `wait`, but it blocks the thread.
+#[napi]
+pub fn wait_sync(id: u32) -> napi::Result<()> {
+    let page = wait_for_page(&with_call(id, |call| Arc::clone(&call.call))?).map_err(thrown)?;
+    with_call(id, |call| call.page = Some(page))
 }
 
 /// The bytes of heap that the page needs, about.
 #[napi]
 #[allow(clippy::cast_precision_loss, reason = "it is an estimate")]
 pub fn heap_needed(id: u32) -> napi::Result<f64> {
-    with_call(id, |call| call.page.heap() as f64)
+    with_call(id, |call| match &call.page {
+        Some(Reply::Entries(answer) | Reply::Ranked(RankedPage { answer, .. })) => answer.heap() as f64,
+        Some(Reply::Ripgrep(_)) | None => 0.0,
+    })
 }
 
 #[napi(object, object_from_js = false)]
@@ -153,6 +182,8 @@ pub struct Page<'env> {
     pub pieces: Vec<JsString<'env>>,
     pub records: Vec<BufferSlice<'env>>,
     pub outcome: String,
+    /// Present in a rich answer.
+    pub summary: Option<String>,
     pub is_last: bool,
 }
 
@@ -161,12 +192,26 @@ pub struct Page<'env> {
 #[allow(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "the cast saturates, as is wanted")]
 pub fn take(env: &Env, id: u32, room: f64) -> napi::Result<Page<'_>> {
     // Nothing stays borrowed while V8 allocates, which can run other code.
-    let (mut page, mut reader) =
-        with_call(id, |call| (std::mem::take(&mut call.page), std::mem::take(&mut call.reader)))?;
+    let (page, mut reader) = with_call(id, |call| (call.page.take(), std::mem::take(&mut call.reader)))?;
+    let (mut answer, summary) = match page.ok_or_else(no_such_call)? {
+        Reply::Entries(answer) => (answer, None),
+        Reply::Ranked(RankedPage { answer, summary }) => (answer, Some(json(&summary))),
+        Reply::Ripgrep(output) => {
+            let stdout = (!output.stdout.is_empty()).then(|| BufferSlice::copy_from(env, &output.stdout));
+            let records = stdout.into_iter().collect::<napi::Result<_>>()?;
+            return Ok(Page {
+                pieces: Vec::new(),
+                records,
+                outcome: json(&output),
+                summary: None,
+                is_last: output.code.is_some(),
+            });
+        }
+    };
     let (mut pieces, mut records) = (Vec::new(), Vec::new());
     let unpacked = catching(|| {
-        page.fit(room as usize, &mut reader);
-        page.unpack(&mut reader, |text, bytes| {
+        answer.fit(room as usize, &mut reader);
+        answer.unpack(&mut reader, |text, bytes| {
             pieces.push(env.create_string(text));
             records.extend(bytes.map(|bytes| BufferSlice::copy_from(env, bytes)));
         });
@@ -177,8 +222,9 @@ pub fn take(env: &Env, id: u32, room: f64) -> napi::Result<Page<'_>> {
     Ok(Page {
         pieces: pieces.into_iter().collect::<napi::Result<_>>()?,
         records: records.into_iter().collect::<napi::Result<_>>()?,
-        outcome: json(&page.outcome),
-        is_last: page.is_last,
+        outcome: json(&answer.outcome),
+        summary,
+        is_last: answer.is_last,
     })
 }
 
@@ -188,16 +234,16 @@ pub fn end(id: u32) {
     drop(CALLS.with_borrow_mut(|calls| calls.by_id.remove(&id)));
 }
 
-fn register(search: Option<Arc<Search>>, page: Answer, input: Option<Input>) -> u32 {
-    let call = Call { search, page, reader: Reader::default(), input };
+fn register(input: Option<Input>, start: impl FnOnce() -> Result<Arc<dyn Call>>) -> napi::Result<u32> {
+    let call = OpenCall { call: catching(start).map_err(thrown)?, page: None, reader: Reader::default(), input };
     CALLS.with_borrow_mut(|calls| {
         calls.last_id = calls.last_id.wrapping_add(1);
         calls.by_id.insert(calls.last_id, call);
-        calls.last_id
+        Ok(calls.last_id)
     })
 }
 
-fn with_call<T>(id: u32, work: impl FnOnce(&mut Call) -> T) -> napi::Result<T> {
+fn with_call<T>(id: u32, work: impl FnOnce(&mut OpenCall) -> T) -> napi::Result<T> {
     CALLS.with_borrow_mut(|calls| calls.by_id.get_mut(&id).map(work)).ok_or_else(no_such_call)
 }
 

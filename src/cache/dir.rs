@@ -1,9 +1,6 @@
 //! A cached directory as one call sees it, and what the walk asks about its entries.
 
-use std::ops::Range;
 use std::sync::Arc;
-
-use smallvec::SmallVec;
 
 use super::budget::Charge;
 use super::node::{DirNode, IgnoreFile, VerdictMemo};
@@ -36,7 +33,6 @@ impl DirRef {
     /// How many entries the directory had when it was last listed, if that listing was kept.
     pub fn size(&self) -> Option<usize> {
         let state = self.node.read();
-        state.prefetch();
         state.proof.as_ref().map(|_| state.slots.len())
     }
 }
@@ -111,14 +107,12 @@ impl CachedDir {
         Some(verdicts)
     }
 
-    /// The sizes that these entries of `listing` had when their filters were made, or 0 for one without a filter.
-    pub fn sizes(&self, listing: &Arc<Listing>, entries: Range<usize>) -> SmallVec<[u64; 64]> {
+    /// The size that this entry of `listing` had when its filter was made, or 0 if it has none.
+    pub fn file_size(&self, listing: &Arc<Listing>, index: usize) -> u64 {
         let state = self.node.read();
         let is_current = Arc::ptr_eq(&state.listing, listing);
-        let record = |index: usize| {
-            if is_current { state.slots[index].record() } else { state.record(index, listing.name(index)) }
-        };
-        entries.map(|index| record(index).map_or(0, |record| record.proof.size())).collect()
+        let record = if is_current { state.slots[index].record() } else { state.record(index, listing.name(index)) };
+        record.map_or(0, |record| record.proof.stamp().size)
     }
 
     /// What the filters say of each entry of `listing`.

@@ -33,12 +33,6 @@ pub enum Opened {
 impl CachedDir {
     /// Opens a file for a search. If it has no filter, it is queued for one.
     pub fn open(&self, session: &Session, file: FileRef, opener: &mut Opener) -> Result<Opened, Halt> {
-        if session.only_queues {
-            if self.node.read().record(file.index, file.name).is_none() {
-                self.queue(session, file);
-            }
-            return Ok(Opened::RuledOut { is_binary: false });
-        }
         if let Screening::RuledOut { is_binary } = self.confirm(session, file, opener) {
             return Ok(Opened::RuledOut { is_binary });
         }
@@ -47,6 +41,13 @@ impl CachedDir {
             self.queue(session, file);
         }
         Ok(Opened::File(handle, stamp))
+    }
+
+    /// Queues a file for a filter, without a look at it, unless it has one.
+    pub fn queue_if_new(&self, session: &Session, file: FileRef) {
+        if self.node.read().record(file.index, file.name).is_none() {
+            self.queue(session, file);
+        }
     }
 
     /// Gives a file a filter now, unless it has one. `build` reads it.

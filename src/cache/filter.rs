@@ -1,15 +1,15 @@
-//! A Bloom filter, with one hash, of the short runs of bytes in a file's lines.
+//! A Bloom filter, with one hash, of the n-grams in a file's lines.
 //!
-//! It holds every run of `FOLDED` bytes in lower case. Constants and phrases are made of parts that most large
-//! files have, so it also holds, as written, the runs of `WRITTEN` bytes that have a capital or span two words.
+//! It holds every run of `LOWERCASE_GRAM_BYTES` bytes in lower case. Constants and phrases are made of parts that most large
+//! files have, so it also holds, as written, the runs of `EXACT_GRAM_BYTES` bytes that have a capital or span two words.
 
 use serde::{Deserialize, Serialize};
 
-pub const FOLDED: u8 = 4;
-pub const WRITTEN: u8 = 6;
+pub const LOWERCASE_GRAM_BYTES: u8 = 4;
+pub const EXACT_GRAM_BYTES: u8 = 6;
 
 /// A 1 in each byte.
-pub const EACH: u64 = 0x0101_0101_0101_0101;
+pub const ONE_PER_BYTE: u64 = 0x0101_0101_0101_0101;
 pub const HASH_BITS: u32 = 22;
 pub const MAX_WORDS: usize = (1 << HASH_BITS) / 64;
 
@@ -48,19 +48,19 @@ impl Gram {
 
     /// `None` for a run that filters leave out.
     pub fn written(bytes: u64) -> Option<Self> {
-        let spans_words = bytes.to_le_bytes()[usize::from(WRITTEN / 2)] == b' ';
-        (spans_words || last(WRITTEN, capitals(bytes)) != 0).then(|| Self::of_written(bytes))
+        let spans_words = bytes.to_le_bytes()[usize::from(EXACT_GRAM_BYTES / 2)] == b' ';
+        (spans_words || last(EXACT_GRAM_BYTES, capitals(bytes)) != 0).then(|| Self::of_written(bytes))
     }
 
     /// For bytes that are in lower case already.
     #[inline]
     pub fn of_folded(lower: u64) -> Self {
-        Self::of_run(last(FOLDED, lower))
+        Self::of_run(last(LOWERCASE_GRAM_BYTES, lower))
     }
 
     #[inline]
     pub fn of_written(bytes: u64) -> Self {
-        Self::of_run(last(WRITTEN, bytes))
+        Self::of_run(last(EXACT_GRAM_BYTES, bytes))
     }
 
     #[inline]
@@ -95,17 +95,18 @@ pub fn last(count: u8, bytes: u64) -> u64 {
 /// The top bit of each byte that is an ASCII capital.
 #[inline]
 pub fn capitals(bytes: u64) -> u64 {
-    let at_least = |byte: u8| (bytes & (0x7F * EACH)) + u64::from(0x80 - byte) * EACH;
-    at_least(b'A') & !at_least(b'Z' + 1) & !bytes & (0x80 * EACH)
+    let at_least = |byte: u8| (bytes & (0x7F * ONE_PER_BYTE)) + u64::from(0x80 - byte) * ONE_PER_BYTE;
+    at_least(b'A') & !at_least(b'Z' + 1) & !bytes & (0x80 * ONE_PER_BYTE)
 }
 
 /// `Gram::written` for eight runs at once. Of the second eight bytes, the top bit of each at which such a run ends.
 #[inline]
 pub fn written_ends(bytes: [u64; 2], capitals: [u64; 2]) -> u64 {
     let earlier = |[before, these]: [u64; 2], distance: u8| before << (64 - 8 * distance) | these >> (8 * distance);
-    let other_than_space = earlier(bytes, WRITTEN / 2) ^ (u64::from(b' ') * EACH);
-    let spaces = !(((other_than_space & (0x7F * EACH)) + 0x7F * EACH) | other_than_space) & (0x80 * EACH);
-    (1..WRITTEN).fold(spaces | capitals[1], |ends, distance| ends | earlier(capitals, distance))
+    let other_than_space = earlier(bytes, EXACT_GRAM_BYTES / 2) ^ (u64::from(b' ') * ONE_PER_BYTE);
+    let spaces = !(((other_than_space & (0x7F * ONE_PER_BYTE)) + 0x7F * ONE_PER_BYTE) | other_than_space)
+        & (0x80 * ONE_PER_BYTE);
+    (1..EXACT_GRAM_BYTES).fold(spaces | capitals[1], |ends, distance| ends | earlier(capitals, distance))
 }
 
 #[allow(clippy::cast_possible_truncation, reason = "a filter has 2^22 bits at most")]

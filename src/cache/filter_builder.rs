@@ -112,13 +112,15 @@ mod tests {
     use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
-    use crate::cache::filter::{FOLDED, Gram, WRITTEN};
+    use crate::cache::filter::{EXACT_GRAM_BYTES, Gram, LOWERCASE_GRAM_BYTES};
 
     fn grams_one_by_one(text: &[u8]) -> Vec<Gram> {
         let number = |run: &[u8]| run.iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
         let of_line = |line: &'_ [u8]| {
-            let folded = line.windows(FOLDED.into()).map(|run| Gram::folded(number(run)));
-            folded.chain(line.windows(WRITTEN.into()).filter_map(|run| Gram::written(number(run)))).collect::<Vec<_>>()
+            let folded = line.windows(LOWERCASE_GRAM_BYTES.into()).map(|run| Gram::folded(number(run)));
+            folded
+                .chain(line.windows(EXACT_GRAM_BYTES.into()).filter_map(|run| Gram::written(number(run))))
+                .collect::<Vec<_>>()
         };
         text.split(|&byte| byte == b'\n').flat_map(of_line).collect()
     }

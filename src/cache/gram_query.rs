@@ -2,7 +2,7 @@
 
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-use super::filter::{self, FOLDED, Gram, WRITTEN};
+use super::filter::{self, EXACT_GRAM_BYTES, Gram, LOWERCASE_GRAM_BYTES};
 
 /// Bounds the work for each pattern, and so for each filter. What lies beyond is taken to need nothing.
 const STEPS: usize = 2000;
@@ -152,7 +152,7 @@ impl Extractor {
             return forget(tails);
         }
         let c = if self.folds { c.to_ascii_lowercase() } else { c };
-        let full = if self.folds { FOLDED } else { WRITTEN } - 1;
+        let full = if self.folds { LOWERCASE_GRAM_BYTES } else { EXACT_GRAM_BYTES } - 1;
         for byte in c.encode_utf8(&mut [0; 4]).bytes() {
             let longer = |tail: &Tail| tail.bytes << 8 | u64::from(byte);
             let gram = |tail: &Tail| match longer(tail) {

@@ -2,7 +2,7 @@
 //!
 //! Steps are hashed in batches, with each field in an array of its own, so that the compiler can use vectors.
 
-use super::filter::{self, FOLDED, Gram, HASH_BITS, WRITTEN};
+use super::filter::{self, EXACT_GRAM_BYTES, Gram, HASH_BITS, LOWERCASE_GRAM_BYTES};
 use super::steps::{STEP, Step};
 
 const BATCH: usize = 64;
@@ -29,8 +29,13 @@ pub fn mark(table: &mut Marks, bits: u32, steps: &[Step]) {
         for (at, step) in steps.iter().enumerate() {
             let (before, bytes) = (step.before(), step.bytes);
             let capitals = [filter::capitals(before), filter::capitals(bytes)];
-            folded.set(at, before | capitals[0] >> 2, bytes | capitals[1] >> 2, step.run_ends(FOLDED));
-            written.set(at, before, bytes, filter::written_ends([before, bytes], capitals) & step.run_ends(WRITTEN));
+            folded.set(at, before | capitals[0] >> 2, bytes | capitals[1] >> 2, step.run_ends(LOWERCASE_GRAM_BYTES));
+            written.set(
+                at,
+                before,
+                bytes,
+                filter::written_ends([before, bytes], capitals) & step.run_ends(EXACT_GRAM_BYTES),
+            );
         }
         folded.mark(table, bits, &mut places, Gram::of_folded);
         // Many steps have no run that is kept as written, so those that do are gathered first.

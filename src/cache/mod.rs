@@ -43,7 +43,7 @@ pub use index_queue::IndexJob;
 pub use memo::Memo;
 use roots::{CachedRoot, Key};
 pub use saved::Persist;
-pub use screen::{Reading, Screening};
+pub use screen::{FilterUse, Screening};
 pub use session::{Purpose, Session};
 pub use verdicts::{Verdict, Verdicts};
 #[cfg(not(feature = "node"))]

@@ -89,14 +89,6 @@ impl Slot {
 }
 
 impl DirState {
-    /// Asks for the memory that a visit is about to need, so that the processor waits for all of it at once.
-    #[inline]
-    pub fn prefetch(&self) {
-        let records = self.slots.iter().take(12).filter(|slot| slot.record().is_some()).count();
-        let first_kind = self.listing.kinds().next();
-        std::hint::black_box((records, first_kind, self.watch.as_ref().map(Watch::changed)));
-    }
-
     /// `hint` is the index that the name had in the caller's listing.
     #[inline]
     pub fn find(&self, hint: usize, name: &[u8]) -> Option<usize> {

@@ -32,12 +32,6 @@ impl Proof {
     }
 }
 
-impl Proof {
-    pub fn size(&self) -> u64 {
-        self.stamp.size
-    }
-}
-
 impl Trust {
     pub const UNWATCHED: Self = Self { quiet_since: u64::MAX, tick: 0 };
 

@@ -12,14 +12,14 @@ use super::store::{FilterStore, StoredFilter};
 
 /// How a call reads files. A filter counts only if it was made from the text that the call would see.
 #[derive(Clone, Copy)]
-pub struct Reading {
+pub struct FilterUse {
     pub skips_binary: bool,
     pub decodes_utf16: bool,
     /// The call reports a file that is not UTF-8, so it has to open each that may be one.
     pub checks_utf8: bool,
 }
 
-impl Reading {
+impl FilterUse {
     /// The one that filters are made with.
     pub const OF_FILTERS: Self = Self { skips_binary: true, decodes_utf16: true, checks_utf8: false };
 
@@ -36,7 +36,7 @@ impl Reading {
 
 pub struct Screener {
     query: GramQuery,
-    reading: Reading,
+    reading: FilterUse,
     /// For each block, a bit for each filter in it that fails. It is 0 until the walk first meets the block.
     failing: Box<[AtomicU64]>,
     /// A filter that was stored after the call began may have taken a column that has been tested already.
@@ -68,7 +68,7 @@ impl Screenings {
 }
 
 impl Screener {
-    pub fn new(query: GramQuery, reading: Reading, store: &FilterStore) -> Self {
+    pub fn new(query: GramQuery, reading: FilterUse, store: &FilterStore) -> Self {
         let (blocks, stored_before) = store.extent();
         Self { query, reading, failing: (0..blocks).map(|_| AtomicU64::new(0)).collect(), stored_before }
     }

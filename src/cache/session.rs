@@ -12,7 +12,7 @@ use super::node::{DirNode, DirState};
 use super::proof::{Proof, Trust};
 use super::roots::CachedRoot;
 use super::saved::Loaded;
-use super::screen::{Reading, Screener};
+use super::screen::{FilterUse, Screener};
 use super::watch::{CallTicks, Watch};
 use crate::control::Control;
 use crate::error::Halt;
@@ -24,7 +24,7 @@ pub enum Purpose<'a> {
     /// It opens no file.
     List,
     /// It wants only the files in which `pattern` matches.
-    Match { pattern: &'a Hir, reading: Reading },
+    Match { pattern: &'a Hir, reading: FilterUse },
     /// It reads files for something that no filter can tell.
     ReadAll,
     /// It wants only the files that lack a filter.
@@ -43,7 +43,6 @@ pub struct Session {
     opens_files: bool,
     /// Absent unless the workspace keeps its cache on disk.
     saved: Option<Arc<Loaded>>,
-    pub(super) only_queues: bool,
 }
 
 impl Session {
@@ -61,7 +60,7 @@ impl Session {
             Purpose::Match { pattern, reading } => {
                 GramQuery::of(pattern).map(|query| Screener::new(query, reading, &root.store))
             }
-            Purpose::Index => Some(Screener::new(GramQuery::IMPOSSIBLE, Reading::OF_FILTERS, &root.store)),
+            Purpose::Index => Some(Screener::new(GramQuery::IMPOSSIBLE, FilterUse::OF_FILTERS, &root.store)),
         };
         let (on_disk, settled_before) = (Arc::clone(&sandbox.root), cache.settled_before());
         Self {
@@ -72,14 +71,9 @@ impl Session {
             screener,
             ticks,
             saved,
-            only_queues: false,
+
             opens_files: !matches!(purpose, Purpose::List),
         }
-    }
-
-    /// Makes the call open no file, and find nothing. It only queues for a filter each file that it would have read.
-    pub fn only_queue(&mut self) {
-        self.only_queues = true;
     }
 
     pub fn top(&self) -> DirRef {

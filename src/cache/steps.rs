@@ -1,6 +1,6 @@
 //! Cuts lines into steps of eight bytes, and drops those that the text has had before. Source code repeats itself.
 
-use super::filter::{self, EACH, WRITTEN};
+use super::filter::{self, EXACT_GRAM_BYTES, ONE_PER_BYTE};
 
 pub const STEP: usize = 8;
 const RECENT_STEPS: usize = 2048;
@@ -21,7 +21,7 @@ pub struct Step {
 
 impl Step {
     pub fn before(self) -> u64 {
-        filter::last(WRITTEN - 1, self.rest)
+        filter::last(EXACT_GRAM_BYTES - 1, self.rest)
     }
 
     /// A mask of the bytes at which a run of this length can end.
@@ -119,7 +119,8 @@ impl Cutter<'_> {
         let step = Step { bytes, rest: self.before | count << COUNT_SHIFT | self.number };
         // Past the newline, or else past all eight.
         self.at += (newline | 1 << 63).trailing_zeros() as usize / 8 + 1;
-        self.before = std::hint::select_unpredictable(newline == 0, filter::last(WRITTEN - 1, bytes), STARTS_LINE);
+        self.before =
+            std::hint::select_unpredictable(newline == 0, filter::last(EXACT_GRAM_BYTES - 1, bytes), STARTS_LINE);
         step
     }
 }
@@ -139,7 +140,7 @@ fn eight_from(text: &[u8], at: usize) -> u64 {
 /// The top bit of the lowest byte that is a newline, or 0.
 #[inline]
 fn first_newline(bytes: u64) -> u64 {
-    let others = bytes ^ (u64::from(b'\n') * EACH);
-    let found = others.wrapping_sub(EACH) & !others & (0x80 * EACH);
+    let others = bytes ^ (u64::from(b'\n') * ONE_PER_BYTE);
+    let found = others.wrapping_sub(ONE_PER_BYTE) & !others & (0x80 * ONE_PER_BYTE);
     found & found.wrapping_neg()
 }

@@ -18,7 +18,7 @@ fn store_text(store: &FilterStore, text: &str) -> StoredFilter {
 fn screener(store: &FilterStore, pattern: &str, ignore_case: bool) -> Option<Screener> {
     let options = Options { ignore_case, multiline: true, ..Options::default() };
     let matcher = Matcher::new(&[pattern.to_owned()], options).unwrap();
-    GramQuery::of(matcher.necessary()).map(|query| Screener::new(query, super::Reading::OF_FILTERS, store))
+    GramQuery::of(matcher.necessary()).map(|query| Screener::new(query, super::FilterUse::OF_FILTERS, store))
 }
 
 fn passes(pattern: &str, ignore_case: bool, text: &str) -> bool {

@@ -1,12 +1,22 @@
 //! Makes filters on a few threads of low priority, only while no call is under way. They end when the queue is empty.
 
+use std::sync::Arc;
+
 use parking_lot::{Condvar, Mutex};
 
-use crate::cache::IndexJob;
+use super::Engine;
+use super::call::{Caller, start};
+use crate::cache::{IndexJob, Purpose};
 use crate::control::Control;
-use crate::search::build_filter;
-use crate::{platform, pool};
+use crate::index::{Queue, build_filter};
+use crate::platform;
+use crate::run::{Job, Nothing, PageOf, Prepared, Run, pool};
+use crate::walk::{Rules, Tree, Walk};
 
+/// Reading fewer files than this takes a few milliseconds, and waiting for a second search loses nothing.
+const LARGE_ROOT_FILES: usize = 1000;
+/// What is not queued by then is left to the searches that read it.
+const QUEUEING_MS: f64 = 5000.0;
 const MAX_THREADS: usize = 4;
 
 struct State {
@@ -16,6 +26,36 @@ struct State {
 
 static STATE: Mutex<State> = Mutex::new(State { calls: 0, threads: 0 });
 static CALLS_ENDED: Condvar = Condvar::new();
+
+impl Engine {
+    /// The first search of a root leaves the cache alone, so that it costs no more than it would without one. If the root
+    /// turns out to be large, the same files are queued for filters straight afterwards, in time for the calls that follow.
+    pub(super) fn queue_after<R: Rules, V>(
+        &self,
+        run: &Run<Walk<R, V>>,
+        walk: &Walk<R, V>,
+        files_searched: fn(&PageOf<Walk<R, V>>) -> usize,
+    ) where
+        Walk<R, V>: Job,
+    {
+        if !self.setup.cache.remembers() || walk.tree.cache.is_some() {
+            return;
+        }
+        let (rules, root, cache) = (Arc::clone(&walk.rules), Arc::clone(&walk.tree.sandbox.root), self.setup.cache);
+        let prepare = move |run: &Arc<Run<_>>| {
+            let tree = root.open()?.map(|sandbox| Arc::new(Tree::new(sandbox, cache, Purpose::ReadAll)));
+            Ok(match tree.filter(|tree| tree.cache.is_some()) {
+                Some(tree) => Prepared::Job(Walk { rules, visitor: Queue, tree, control: Arc::clone(&run.control) }),
+                None => Prepared::Answered(Nothing),
+            })
+        };
+        run.on_finish(move |page| {
+            if files_searched(page) >= LARGE_ROOT_FILES {
+                _ = start(Caller { timeout_ms: QUEUEING_MS, is_blocked: false }, prepare);
+            }
+        });
+    }
+}
 
 /// Holds background work off for as long as it lives.
 pub struct Foreground(());

@@ -3,6 +3,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, SystemTime};
 
 use super::*;
+use crate::query::Request;
 use crate::test_tree::TestTree;
 
 #[test]
@@ -16,10 +17,9 @@ fn a_file_is_cached_only_once_its_change_time_is_two_seconds_old() {
         Engine::new(&Settings { root: tree.root().into(), cache: Mode::Stat, ..Settings::default() }).unwrap();
     Arc::get_mut(&mut engine.setup).unwrap().cache.clock =
         || SystemTime::UNIX_EPOCH + Duration::from_nanos(NOW.load(Relaxed));
-    let engine = Arc::new(engine);
     let files_cached_at = |now| {
         NOW.store(now, Relaxed);
-        engine.search(Request { goal: Goal::Warm, ..Request::default() }, Arc::default()).unwrap();
+        testing::answer(&engine.clone().warm(Request::default()).unwrap());
         engine.cache_info().files
     };
     assert_eq!(files_cached_at(changed - 60_000_000_000), 0, "the stamp lies in the future");

@@ -46,7 +46,7 @@ impl Extglob {
             [Part::Group(group)] if group.operator == Operator::Not => {
                 !group.alternatives.iter().any(|alternative| alternative.matches(name))
             }
-            _ => Matcher { name, known: Vec::new() }.sequence(self, 0, false).contains(name.len()),
+            _ => NameMatch { name, known: Vec::new() }.sequence(self, 0, false).contains(name.len()),
         }
     }
 
@@ -76,13 +76,13 @@ impl Extglob {
     }
 }
 
-struct Matcher<'a> {
+struct NameMatch<'a> {
     name: &'a [u8],
     /// The results of `once` for nested groups, by id and start. An outermost group meets each start only once.
     known: Vec<Vec<Option<Places>>>,
 }
 
-impl Matcher<'_> {
+impl NameMatch<'_> {
     /// Where `extglob` can end if it starts at `start`.
     fn sequence(&mut self, extglob: &Extglob, start: usize, is_nested: bool) -> Places {
         let mut places = Places::of(self.name, [start]);

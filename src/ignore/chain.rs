@@ -3,17 +3,19 @@
 //! A directory starts with its parent's chain, and adds a layer for each ignore file that it holds. The layers are
 //! kept strongest first, and the first one with a rule that matches an entry decides whether it is ignored.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::ripgrep::IgnoreFile;
 use super::rules::{Dialect, Name, Rules};
 use crate::text::fold;
 
 /// As in ripgrep, the kind of file decides first, and depth only among files of one kind. Higher wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
-    /// The `ignoreRules` option.
+    /// The `ignoreRules` option, or ripgrep's `--ignore-file`.
     Option,
     /// `core.excludesFile`
     GitGlobal,
@@ -38,23 +40,60 @@ pub enum Origin {
     /// In the root or below: the length of its directory's path from the root. Cutting that many bytes off a deeper
     /// path makes it relative to the ignore file.
     Inside(usize),
-    /// Above the root: the path from its directory down to the root.
-    Above(Arc<[u8]>),
+    /// Above the start of the search: the path from its directory down to that start, and the length of the start's own
+    /// path. That is 0 unless ripgrep was given one.
+    Above(Arc<[u8]>, usize),
+    /// In ripgrep's working directory, whose absolute path this is. A path loses that start if it has it.
+    WorkingDirectory(Arc<[u8]>),
 }
 
 impl Origin {
+    pub fn working_directory(cwd: &Path) -> Self {
+        Self::WorkingDirectory(cwd.join("").as_os_str().as_encoded_bytes().into())
+    }
+
     /// The path from here to `directory`, which is given from the root. It comes in two parts, to be read as one.
     pub fn relative<'a>(&'a self, directory: &'a [u8]) -> [&'a [u8]; 2] {
         match self {
             Self::Inside(length) => [b"", &directory[*length..]],
-            Self::Above(prefix) => [prefix, directory],
+            Self::Above(prefix, length) => [prefix, &directory[*length..]],
+            Self::WorkingDirectory(start) => [b"", directory.strip_prefix(&**start).unwrap_or(directory)],
         }
+    }
+}
+
+/// The rules of one ignore file.
+#[derive(Clone)]
+pub enum RuleSet {
+    Own(Arc<Rules>),
+    Ripgrep(Arc<IgnoreFile>),
+}
+
+impl RuleSet {
+    fn is_empty(&self) -> bool {
+        match self {
+            Self::Own(rules) => rules.is_empty(),
+            Self::Ripgrep(file) => file.is_empty(),
+        }
+    }
+
+    fn fingerprint(&self) -> u64 {
+        match self {
+            Self::Own(rules) => rules.fingerprint,
+            Self::Ripgrep(file) => file.fingerprint,
+        }
+    }
+}
+
+impl From<Arc<Rules>> for RuleSet {
+    fn from(rules: Arc<Rules>) -> Self {
+        Self::Own(rules)
     }
 }
 
 #[derive(Clone)]
 struct Layer {
-    rules: Arc<Rules>,
+    rules: RuleSet,
     rank: Rank,
     origin: Origin,
 }
@@ -71,7 +110,7 @@ pub struct Chain {
 
 impl Chain {
     fn with_layers(&self, layers: Arc<[Layer]>) -> Self {
-        let add = |sum, layer: &Layer| super::fingerprint((sum, layer.rules.fingerprint, &layer.origin));
+        let add = |sum, layer: &Layer| super::fingerprint((sum, layer.rules.fingerprint(), &layer.origin));
         Self { fingerprint: layers.iter().fold(self.composes_names.into(), add), layers: Some(layers), ..*self }
     }
 
@@ -89,7 +128,8 @@ impl Chain {
     }
 
     /// Adds a file that is deeper than all those before it.
-    pub fn push(&mut self, rules: Arc<Rules>, rank: Rank, origin: Origin) {
+    pub fn push(&mut self, rules: impl Into<RuleSet>, rank: Rank, origin: Origin) {
+        let rules = rules.into();
         if !rules.is_empty() {
             let mut layers = self.layers().to_vec();
             layers.insert(layers.partition_point(|layer| layer.rank > rank), Layer { rules, rank, origin });
@@ -114,20 +154,26 @@ impl Chain {
     /// `root` is the path from that top down to the root.
     pub fn seen_from(&self, root: &[u8]) -> Self {
         let rebase = |layer: &Layer| match layer.origin {
-            Origin::Inside(length) => Layer { origin: Origin::Above(root[length..].into()), ..layer.clone() },
-            Origin::Above(_) => layer.clone(),
+            Origin::Inside(length) => Layer { origin: Origin::Above(root[length..].into(), 0), ..layer.clone() },
+            _ => layer.clone(),
         };
         self.with_layers(self.layers().iter().map(rebase).collect())
     }
 
     /// Whether the entry `name` is ignored. `directory` is the path of its parent from the root.
     pub fn ignores(&self, directory: &[u8], name: &[u8], is_directory: bool) -> bool {
-        !self.is_empty() && self.judge(self.layers().iter(), directory, name, is_directory)
+        !self.is_empty() && self.verdict(directory, name, is_directory) == Some(true)
+    }
+
+    /// The same, but `Some(false)` if a rule with "!" has the last word, and `None` if no rule matches.
+    pub fn verdict(&self, directory: &[u8], name: &[u8], is_directory: bool) -> Option<bool> {
+        self.judge(self.layers().iter(), directory, name, is_directory)
     }
 
     /// The same without git's rules, which do not apply to what it tracks.
     pub fn ignores_tracked(&self, directory: &[u8], name: &[u8], is_directory: bool) -> bool {
         self.judge(self.layers().iter().filter(|layer| !layer.rank.is_gits()), directory, name, is_directory)
+            == Some(true)
     }
 
     fn judge<'a>(
@@ -136,10 +182,14 @@ impl Chain {
         directory: &[u8],
         name: &[u8],
         is_directory: bool,
-    ) -> bool {
+    ) -> Option<bool> {
         let as_written = Name::new(name, is_directory);
-        let verdict = layers.find_map(|Layer { rules, origin, rank }| {
+        layers.find_map(|Layer { rules, origin, rank }| {
             let parts = origin.relative(directory);
+            let rules = match rules {
+                RuleSet::Own(rules) => rules,
+                RuleSet::Ripgrep(file) => return file.ignores(&[parts[0], parts[1], name].concat(), is_directory),
+            };
             let composes =
                 self.composes_names && rank.is_gits() && !(name.is_ascii() && parts.iter().all(|part| part.is_ascii()));
             if !rules.ignores_case && !composes {
@@ -154,8 +204,7 @@ impl Chain {
                 respelt
             });
             rules.ignores([&start, &rest], &Name::new(&name, is_directory))
-        });
-        verdict == Some(true)
+        })
     }
 }
 

@@ -9,7 +9,7 @@ mod sieve;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
-pub use chain::{Chain, Origin, Rank};
+pub use chain::{Chain, Origin, Rank, RuleSet};
 pub use rules::{Dialect, Name, Rules};
 pub use settings::{IgnoreSettings, parse};
 

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::Kind::{self, Function, Module, Type, Variable};
-use super::sketch::{self, Sketch, verbatim};
+use super::rewrite::{self, Sketch, verbatim};
 use Role::{Attribute, Binding, Declarator, Local, Named, Opaque, WithBody, Wrapper};
 
 /// What a kind of node means to an outline.
@@ -92,17 +92,17 @@ const SLASHES: &[&str] = &["//"];
 
 #[rustfmt::skip]
 pub(super) static LANGUAGES: [Language; 13] = [
-    row("typescript", "ts mts cts", || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), sketch::typescript, SLASHES, &[SCRIPT, TYPESCRIPT]),
-    row("tsx", "tsx", || tree_sitter_typescript::LANGUAGE_TSX.into(), sketch::tsx, SLASHES, &[SCRIPT, TYPESCRIPT]),
+    row("typescript", "ts mts cts", || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), rewrite::typescript, SLASHES, &[SCRIPT, TYPESCRIPT]),
+    row("tsx", "tsx", || tree_sitter_typescript::LANGUAGE_TSX.into(), rewrite::tsx, SLASHES, &[SCRIPT, TYPESCRIPT]),
     row("javascript", "js mjs cjs jsx", || tree_sitter_javascript::LANGUAGE.into(), verbatim, SLASHES, &[SCRIPT, JAVASCRIPT]),
-    row("python", "py pyi pyw", || tree_sitter_python::LANGUAGE.into(), sketch::python, &["#"], &[PYTHON]),
-    row("go", "go", || tree_sitter_go::LANGUAGE.into(), sketch::go, SLASHES, &[GO]),
+    row("python", "py pyi pyw", || tree_sitter_python::LANGUAGE.into(), rewrite::python, &["#"], &[PYTHON]),
+    row("go", "go", || tree_sitter_go::LANGUAGE.into(), rewrite::go, SLASHES, &[GO]),
     row("rust", "rs", || tree_sitter_rust::LANGUAGE.into(), verbatim, SLASHES, &[RUST]),
     row("java", "java", || tree_sitter_java::LANGUAGE.into(), verbatim, SLASHES, &[JAVA]),
-    row("c", "c", || tree_sitter_c::LANGUAGE.into(), sketch::c, SLASHES, &[C]),
-    row("cpp", "h cc cpp cxx c++ hh hpp hxx h++ inl ipp", || tree_sitter_cpp::LANGUAGE.into(), sketch::c, SLASHES, &[C, CPP]),
+    row("c", "c", || tree_sitter_c::LANGUAGE.into(), rewrite::c, SLASHES, &[C]),
+    row("cpp", "h cc cpp cxx c++ hh hpp hxx h++ inl ipp", || tree_sitter_cpp::LANGUAGE.into(), rewrite::c, SLASHES, &[C, CPP]),
     row("csharp", "cs", || tree_sitter_c_sharp::LANGUAGE.into(), verbatim, SLASHES, &[CSHARP]),
-    row("ruby", "rb rake gemspec", || tree_sitter_ruby::LANGUAGE.into(), sketch::ruby, &["#"], &[RUBY]),
+    row("ruby", "rb rake gemspec", || tree_sitter_ruby::LANGUAGE.into(), rewrite::ruby, &["#"], &[RUBY]),
     row("php", "php phtml", || tree_sitter_php::LANGUAGE_PHP.into(), verbatim, &["//", "#"], &[PHP]),
     Language { name: "markdown", endings: "md markdown mdx", grammar: None },
 ];

@@ -1,18 +1,21 @@
 //! The definitions in a file, and the lines that each one spans.
 //!
-//! `languages` is the table of what is understood. Source code goes through `sketch`, which takes out what the grammar need
+//! `languages` is the table of what is understood. Source code goes through `rewrite`, which takes out what the grammar need
 //! not or must not see, `parse`, which runs tree-sitter within bounds, and `walk`, which picks the definitions from the tree.
 //! `memory` counts what tree-sitter allocates. Markdown has only its headings, which `markdown` reads.
+//!
+//! Where parsing would take too long, `guess` tells from one line whether that defines a name.
 
 #[cfg(any(test, not(feature = "node")))]
 pub mod checks;
 mod comments;
+mod guess;
 mod languages;
 mod markdown;
 mod memory;
 mod names;
 mod parse;
-mod sketch;
+mod rewrite;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -20,6 +23,7 @@ mod walk;
 use serde::Serialize;
 
 use crate::error::Halt;
+pub use guess::guess_defined_name;
 pub use languages::Language;
 
 /// A longer text has an empty outline.

@@ -7,7 +7,7 @@ use std::iter::Peekable;
 use tree_sitter::{Node, Tree};
 
 use super::languages::{Grammar, Role};
-use super::sketch::Sketch;
+use super::rewrite::Sketch;
 use super::{Definition, IsOver, Kind, MAX_NESTING, Outline, line_of_row, names, tidy_name};
 use crate::error::Halt;
 

@@ -113,11 +113,6 @@ impl Dir {
             if name != b"." && name != b".." && each(name, kind()).is_break() {
                 break;
             }
-            // ext4 marks its last entry with the highest position, which spares the read that would find no more.
-            #[cfg(target_os = "linux")]
-            if entry.next_entry_cookie() == i64::MAX.cast_unsigned() && entries.is_buffer_empty() {
-                break;
-            }
         }
         Ok(())
     }

@@ -1,38 +1,29 @@
-//! Resolves a request into a query: what was asked, checked and compiled. Every mistake in a call is found here,
-//! before any search starts, and no later module reads the request.
+//! Checks and compiles a request. A `Query` says which entries a call wants and how they are paged, and a `Grep` what to find in
+//! each file. Every mistake in a call is found here, before any search starts.
 
 mod globs;
-mod operation;
-mod picks;
+mod grep;
 mod request;
-pub mod ripgrep;
 mod route;
 mod selection;
 #[cfg(test)]
 mod tests;
 mod types;
 
-use std::sync::Arc;
-
 use crate::error::Result;
 use crate::fuzzy::Resemblance;
 use crate::limits;
 use crate::sandbox::Sandbox;
-pub use operation::{Grep, Operation, Reading, Report, Shape};
-pub use picks::Pick;
-use picks::Picks;
+pub use grep::{Grep, Reading, Report, Shape};
 use request::Sort;
 pub use request::{Goal, Request};
 pub use selection::{Position, Selection};
 
 pub struct Query {
     pub selection: Selection,
-    /// Narrows the selection to some hits of some files.
-    pub picks: Option<Picks>,
-    /// Narrows it to the first file of each directory.
+    /// Narrows the selection to the first file of each directory.
     pub first_files: bool,
     pub visibility: Visibility,
-    pub operation: Operation,
     pub format: Format,
     /// Absent if entries come in path order.
     pub ranking: Option<Ranking>,
@@ -96,27 +87,15 @@ pub enum Format {
     Records,
     /// The course's lines of text.
     Lines,
-    /// What ripgrep would print.
-    Bytes,
+    /// Matches whose text JavaScript does not need printed.
+    BareRecords,
 }
 
 impl Query {
-    /// Whether the caller gets to see an `Outcome`.
-    pub fn has_outcome(&self) -> bool {
-        !matches!(self.format, Format::Lines | Format::Bytes)
-            && self.picks.is_none()
-            && !matches!(self.operation, Operation::Index)
-    }
-
-    /// A command of ripgrep's has its own rules for everything else in a query.
-    pub fn of_ripgrep(command: Arc<ripgrep::Command>, sandbox: &Sandbox) -> Result<Self> {
-        Self::new(&Request::default(), Operation::Ripgrep(command), sandbox)
-    }
-
-    pub fn new(request: &Request, operation: Operation, sandbox: &Sandbox) -> Result<Self> {
+    pub fn new(request: &Request, sandbox: &Sandbox) -> Result<Self> {
         Ok(Self {
             selection: Selection::new(request, sandbox)?,
-            picks: request.picks.clone().map(Picks::new),
+
             first_files: request.first_files,
             visibility: Visibility {
                 dotfiles: request.include_hidden,
@@ -125,13 +104,11 @@ impl Query {
                 links: request.follow_symlinks,
             },
             format: match request.goal {
-                _ if matches!(operation, Operation::Ripgrep(_)) => Format::Bytes,
-                _ if request.course => Format::Lines,
+                _ if request.verbatim => Format::Lines,
                 Goal::Matches => Format::Records,
-                Goal::Counts | Goal::Survey => Format::Json,
+                Goal::Counts => Format::Json,
                 _ => Format::Paths,
             },
-            operation,
             ranking: match (request.goal, request.sort) {
                 (Goal::Find, _) => Some(Ranking::MostAlikeFirst(Resemblance::new(&request.patterns.concat()).into())),
                 (_, Sort::Modified) => Some(Ranking::NewestFirst),

@@ -1,10 +1,7 @@
-//! A call as JavaScript sends it. `src/js/core/options.ts` has checked each value's type and range.
-
-use std::collections::HashMap;
+//! A call as JavaScript sends it. `js/core/options.ts` has checked each value's type and range.
 
 use serde::Deserialize;
 
-use super::picks::Pick;
 use crate::pattern::{Syntax, Whole};
 
 /// What the entries of the result are.
@@ -15,18 +12,10 @@ pub enum Goal {
     Matches,
     Files,
     Counts,
-    /// The counts, with what a rich answer ranks files by.
-    Survey,
     /// A glob.
     Paths,
     /// The paths that resemble the one pattern, best first.
     Find,
-    /// None: the call fills the cache.
-    Warm,
-    /// None: the call writes the cache to disk.
-    Save,
-    /// Each `path`, with a final slash if it is a directory. Nothing is walked.
-    Check,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -52,7 +41,7 @@ pub enum EntryKinds {
 pub struct Request {
     pub goal: Goal,
     /// The course's contract: files are read verbatim, and the result is plain text.
-    pub course: bool,
+    pub verbatim: bool,
     pub patterns: Vec<String>,
 
     pub path: Vec<String>,
@@ -84,7 +73,7 @@ pub struct Request {
     pub scopes: bool,
     pub streamed: bool,
 
-    // `src/js/core/internal.ts` describes these.
+    // `js/core/extras.ts` describes these.
     pub max_bytes: Option<usize>,
     pub max_entry_length: Option<usize>,
     pub only_matching: bool,
@@ -92,6 +81,6 @@ pub struct Request {
     pub link_targets: bool,
     pub hints: bool,
     pub first_files: bool,
-    pub picks: Option<HashMap<String, Pick>>,
+    pub map_above_chars: Option<usize>,
     pub own_output: Option<(String, String)>,
 }

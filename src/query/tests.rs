@@ -11,7 +11,8 @@ use crate::test_tree::TestTree;
 fn query(request: Value) -> Result<Query> {
     let (tree, request) = (TestTree::of_hits("src/a.ts"), serde_json::from_value(request).unwrap());
     let sandbox = Arc::new(Root::new(tree.root(), &[])?).open()?.unwrap();
-    Query::new(&request, Operation::new(&request, &Control::default())?.unwrap(), &sandbox)
+    Grep::new(&request, &Control::default())?;
+    Query::new(&request, &sandbox)
 }
 
 fn fault(request: Value) -> (Code, &'static str) {
@@ -79,7 +80,8 @@ fn an_unknown_encoding_is_refused() {
 
 #[test]
 fn the_course_reads_verbatim_and_writes_plain_lines() {
-    let query = query(json!({ "patterns": ["a\n"], "course": true })).unwrap();
-    let Operation::Grep(grep) = &query.operation else { panic!("not a grep") };
+    let request = json!({ "patterns": ["a\n"], "verbatim": true });
+    let grep = Grep::new(&serde_json::from_value(request.clone()).unwrap(), &Control::default()).unwrap().unwrap();
+    let query = query(request).unwrap();
     assert_eq!((query.format, grep.report, grep.reading.verbatim), (Format::Lines, Report::Lines, true));
 }

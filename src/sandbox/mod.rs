@@ -8,8 +8,8 @@ mod listing;
 mod opener;
 pub mod outside;
 mod private;
-mod reach;
 mod resolve;
+mod resolver;
 mod root;
 mod suggest;
 #[cfg(all(test, unix))]
@@ -20,8 +20,8 @@ pub use deny::Deny;
 pub use listing::Listing;
 pub use opener::Opener;
 pub use private::PrivateDir;
-pub use reach::{Barrier, Place, Reach};
 pub use resolve::{Target, Unreachable};
+pub use resolver::{Barrier, PathResolver, Place};
 pub use root::{Root, canonical};
 
 use crate::platform::{Dir, Stat};

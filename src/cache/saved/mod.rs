@@ -26,7 +26,7 @@ pub use save::save;
 
 pub type SegmentId = NonZeroU16;
 
-/// As `src/js/core/persist.ts` works it out.
+/// As `js/core/persist.ts` works it out.
 #[derive(Clone, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Persist {

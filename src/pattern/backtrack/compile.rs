@@ -1,6 +1,6 @@
 //! Compiles parsed patterns into steps.
 //!
-//! A counted repetition is unrolled, except that a greedy one of a single class becomes one `Step::Run`. The body of
+//! A counted repetition is unrolled, except that a greedy one of a single class becomes one `Instruction::Run`. The body of
 //! a lookbehind is emitted in reverse, since it is matched from right to left.
 
 use std::collections::HashMap;
@@ -9,7 +9,7 @@ use regex_automata::util::look::Look;
 use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
 
 use super::first::RoughSet;
-use super::{CharSet, GROUP_SLOTS, Program, Step};
+use super::{CharSet, GROUP_SLOTS, Instruction, Program};
 use crate::limits;
 use crate::pattern::Syntax;
 use crate::pattern::javascript_class::contains;
@@ -28,7 +28,7 @@ impl Program {
             Self { steps: Vec::new(), sets: Vec::new(), starts: None, slots, javascript: syntax == Syntax::Javascript };
         let mut compiler = Compiler { program, set_indexes: HashMap::new(), forward_runs: Vec::new(), size: 0 };
         compiler.alternation(alternatives, |compiler, parsed| compiler.emit(parsed, &parsed.hir, false))?;
-        compiler.push(Step::Match);
+        compiler.push(Instruction::Match);
         let mut program = compiler.program;
         for step in compiler.forward_runs {
             program.make_possessive(step);
@@ -49,7 +49,7 @@ struct Compiler {
 }
 
 impl Compiler {
-    fn push(&mut self, step: Step) -> usize {
+    fn push(&mut self, step: Instruction) -> usize {
         self.program.steps.push(step);
         self.here() - 1
     }
@@ -60,11 +60,11 @@ impl Compiler {
 
     /// A step that is filled in once its target is known.
     fn reserve(&mut self) -> usize {
-        self.push(Step::Match)
+        self.push(Instruction::Match)
     }
 
     fn emit(&mut self, parsed: &ParsedPattern, hir: &Hir, backwards: bool) -> Compiled {
-        self.size += 2 * size_of::<Step>();
+        self.size += 2 * size_of::<Instruction>();
         if self.size > limits::COMPILED_REGEX_BYTES {
             return Err("it compiles to more than 100 MiB");
         }
@@ -72,11 +72,11 @@ impl Compiler {
             HirKind::Empty => {}
             HirKind::Literal(literal) => {
                 self.size += literal.0.len();
-                self.push(Step::Text(literal.0.clone()));
+                self.push(Instruction::Text(literal.0.clone()));
             }
             HirKind::Class(class) => self.run(class, 1, 1),
             HirKind::Look(look) => {
-                _ = self.push(Step::Assert(Look::from_repr(look.as_repr()).ok_or("unknown assertion")?));
+                _ = self.push(Instruction::Assert(Look::from_repr(look.as_repr()).ok_or("unknown assertion")?));
             }
             HirKind::Concat(parts) if backwards => {
                 parts.iter().rev().try_for_each(|part| self.emit(parsed, part, true))?;
@@ -89,16 +89,19 @@ impl Compiler {
             HirKind::Capture(capture) => match parsed.role(capture) {
                 CaptureRole::Plain => self.emit(parsed, &capture.sub, backwards)?,
                 CaptureRole::Group(group) => {
-                    self.push(Step::Mark(GROUP_SLOTS * group + 2));
+                    self.push(Instruction::Mark(GROUP_SLOTS * group + 2));
                     self.emit(parsed, &capture.sub, backwards)?;
-                    self.push(Step::Close(group));
+                    self.push(Instruction::Close(group));
                 }
                 CaptureRole::Look { behind, negated } => {
                     let look = self.reserve();
                     self.emit(parsed, &capture.sub, behind)?;
-                    self.program.steps[look] = Step::Look { behind, negated, next: self.push(Step::Match) + 1 };
+                    self.program.steps[look] =
+                        Instruction::Look { behind, negated, next: self.push(Instruction::Match) + 1 };
                 }
-                CaptureRole::Backref { group, ignore_case } => _ = self.push(Step::Backref { group, ignore_case }),
+                CaptureRole::Backref { group, ignore_case } => {
+                    _ = self.push(Instruction::Backref { group, ignore_case })
+                }
             },
         }
         Ok(())
@@ -117,7 +120,7 @@ impl Compiler {
             sets.push(CharSet { ascii: by_byte(|byte| byte.is_ascii() && rough.has(byte)), rough, all });
             sets.len() - 1
         });
-        self.push(Step::Run { set, min, max, gives_back: min < max });
+        self.push(Instruction::Run { set, min, max, gives_back: min < max });
     }
 
     fn alternation<T>(&mut self, parts: &[T], mut emit: impl FnMut(&mut Self, &T) -> Compiled) -> Compiled {
@@ -127,11 +130,11 @@ impl Compiler {
             let split = self.reserve();
             emit(self, part)?;
             jumps.push(self.reserve());
-            self.program.steps[split] = Step::Split { first: split + 1, second: self.here() };
+            self.program.steps[split] = Instruction::Split { first: split + 1, second: self.here() };
         }
         emit(self, last)?;
         for jump in jumps {
-            self.program.steps[jump] = Step::Jump(self.here());
+            self.program.steps[jump] = Instruction::Jump(self.here());
         }
         Ok(())
     }
@@ -151,7 +154,7 @@ impl Compiler {
         }
         let round = |compiler: &mut Self| {
             if let (Some(first), Some(last)) = (groups.first(), groups.last()) {
-                compiler.push(Step::Clear(GROUP_SLOTS * first..GROUP_SLOTS * (last + 1)));
+                compiler.push(Instruction::Clear(GROUP_SLOTS * first..GROUP_SLOTS * (last + 1)));
             }
             compiler.emit(parsed, sub, backwards)
         };
@@ -162,18 +165,18 @@ impl Compiler {
         let mut reserved = Vec::new();
         for _ in min..max.unwrap_or(min.saturating_add(1)) {
             let split = self.reserve();
-            self.push(Step::Mark(slot));
+            self.push(Instruction::Mark(slot));
             round(self)?;
             reserved.push((split, self.reserve()));
             if max.is_none() {
-                self.push(Step::Jump(split));
+                self.push(Instruction::Jump(split));
             }
         }
         let exit = self.here();
         for (split, progress) in reserved {
             let (first, second) = if greedy { (split + 1, exit) } else { (exit, split + 1) };
-            self.program.steps[split] = Step::Split { first, second };
-            self.program.steps[progress] = Step::Progress { slot, exit };
+            self.program.steps[split] = Instruction::Split { first, second };
+            self.program.steps[progress] = Instruction::Progress { slot, exit };
         }
         Ok(())
     }

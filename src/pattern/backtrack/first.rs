@@ -1,6 +1,6 @@
 //! Works out which characters can come first from a step on, to spare tries that are bound to fail.
 
-use super::{Program, Step};
+use super::{Instruction, Program};
 
 /// How many steps are followed before giving up. This also ends the walk around a loop.
 const REACH: usize = 32;
@@ -35,19 +35,21 @@ impl Program {
         for _ in 0..REACH {
             let Some(step) = pending.pop() else { return Some(first) };
             match self.steps[step] {
-                Step::Match | Step::Backref { .. } => return None,
-                Step::Text(ref text) => match *text.first()? {
+                Instruction::Match | Instruction::Backref { .. } => return None,
+                Instruction::Text(ref text) => match *text.first()? {
                     byte @ ..0x80 => first.ascii |= 1 << byte,
                     _ => first.beyond = true,
                 },
-                Step::Run { set, min, .. } => {
+                Instruction::Run { set, min, .. } => {
                     first.add(self.sets[set].rough);
                     pending.extend((min == 0).then_some(step + 1));
                 }
-                Step::Split { first, second } => pending.extend([first, second]),
-                Step::Progress { exit, .. } => pending.extend([step + 1, exit]),
-                Step::Jump(next) | Step::Look { next, .. } => pending.push(next),
-                Step::Assert(_) | Step::Mark(_) | Step::Close(_) | Step::Clear(_) => pending.push(step + 1),
+                Instruction::Split { first, second } => pending.extend([first, second]),
+                Instruction::Progress { exit, .. } => pending.extend([step + 1, exit]),
+                Instruction::Jump(next) | Instruction::Look { next, .. } => pending.push(next),
+                Instruction::Assert(_) | Instruction::Mark(_) | Instruction::Close(_) | Instruction::Clear(_) => {
+                    pending.push(step + 1)
+                }
             }
         }
         None
@@ -56,7 +58,7 @@ impl Program {
     /// Lets the forward run at `step` keep all it takes, if what follows cannot match what it would give back.
     pub(super) fn make_possessive(&mut self, step: usize) {
         if let Some(following) = self.first_characters(step + 1)
-            && let Step::Run { set, ref mut gives_back, .. } = self.steps[step]
+            && let Instruction::Run { set, ref mut gives_back, .. } = self.steps[step]
         {
             *gives_back = following.overlaps(self.sets[set].rough);
         }

@@ -3,7 +3,7 @@
 //! It is our own because it has to stop: it counts every step, and checks the deadline in the middle of a try.
 //! A library that counts only its backtracks can run for hours on one long line within that count.
 //!
-//! `compile` turns the patterns into a `Program`, a list of `Step`s. `run` tries it at each position of the text.
+//! `compile` turns the patterns into a `Program`, a list of `Instruction`s. `run` tries it at each position of the text.
 //! `first` finds the positions and the choices that need no try.
 
 mod compile;
@@ -20,7 +20,7 @@ use first::RoughSet;
 pub const TOO_DEEP: &str = "with lookaround or backreferences, groups may nest 60 deep at most";
 
 pub struct Program {
-    steps: Vec<Step>,
+    steps: Vec<Instruction>,
     sets: Vec<CharSet>,
     /// By byte, whether a match may start with it. `None` if one may start anywhere.
     starts: Option<Box<[bool; 256]>>,
@@ -34,7 +34,7 @@ pub struct Program {
 const GROUP_SLOTS: usize = 3;
 
 /// Steps that consume text do so backwards inside a lookbehind.
-enum Step {
+enum Instruction {
     Text(Box<[u8]>),
     /// Between `min` and `max` characters of a set, as many as possible.
     Run {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use regex_automata::util::look::{Look, LookMatcher};
 use smallvec::{SmallVec, smallvec};
 
-use super::{CharSet, GROUP_SLOTS, Program, Step};
+use super::{CharSet, GROUP_SLOTS, Instruction, Program};
 use crate::control::Control;
 use crate::error::{Halt, Reason};
 use crate::pattern::javascript_class::{canonical, contains};
@@ -93,7 +93,7 @@ impl Machine<'_> {
     #[inline]
     fn next_start(&mut self, at: usize) -> Result<Option<usize>, Halt> {
         let Some(starts) = &self.program.starts else { return Ok(Some(at)) };
-        let opening = if let Step::Assert(look) = self.program.steps[0] { Some(look) } else { None };
+        let opening = if let Instruction::Assert(look) = self.program.steps[0] { Some(look) } else { None };
         for (at, &byte) in (at..).zip(&self.text[at..]) {
             if (at + 1).is_multiple_of(PIECE) {
                 self.control.check()?;
@@ -124,9 +124,9 @@ impl Machine<'_> {
             let current = &self.program.steps[step];
             step += 1;
             let moved = match *current {
-                Step::Match => return Ok(Some(at)),
-                Step::Text(ref text) => self.match_text(text, at, backwards),
-                Step::Run { set, min, max, gives_back } => {
+                Instruction::Match => return Ok(Some(at)),
+                Instruction::Text(ref text) => self.match_text(text, at, backwards),
+                Instruction::Run { set, min, max, gives_back } => {
                     let set = &self.program.sets[set];
                     let (count, floor) = self.take_run(set, min, at, backwards)?;
                     if count == min {
@@ -139,34 +139,36 @@ impl Machine<'_> {
                         None
                     }
                 }
-                Step::Assert(look) => self.holds(look, at).then_some(at),
-                Step::Backref { group, ignore_case } => self.match_backreference(group, ignore_case, at, backwards)?,
-                Step::Look { behind, negated, next } => {
+                Instruction::Assert(look) => self.holds(look, at).then_some(at),
+                Instruction::Backref { group, ignore_case } => {
+                    self.match_backreference(group, ignore_case, at, backwards)?
+                }
+                Instruction::Look { behind, negated, next } => {
                     let body = std::mem::replace(&mut step, next);
                     self.look(body, at, behind, negated)?.then_some(at)
                 }
-                Step::Progress { slot, .. } if self.slots[slot] != at => Some(at),
-                Step::Progress { .. } if self.program.javascript => None,
-                Step::Progress { exit: target, .. } | Step::Jump(target) => {
+                Instruction::Progress { slot, .. } if self.slots[slot] != at => Some(at),
+                Instruction::Progress { .. } if self.program.javascript => None,
+                Instruction::Progress { exit: target, .. } | Instruction::Jump(target) => {
                     step = target;
                     continue;
                 }
-                Step::Split { first, second } => {
+                Instruction::Split { first, second } => {
                     self.frames.push(Frame::Retry { step: second, at });
                     step = first;
                     continue;
                 }
-                Step::Mark(slot) => {
+                Instruction::Mark(slot) => {
                     self.store(slot, at);
                     continue;
                 }
-                Step::Close(group) => {
+                Instruction::Close(group) => {
                     let began = self.slots[GROUP_SLOTS * group + 2];
                     self.store(GROUP_SLOTS * group, began.min(at));
                     self.store(GROUP_SLOTS * group + 1, began.max(at));
                     continue;
                 }
-                Step::Clear(ref slots) => {
+                Instruction::Clear(ref slots) => {
                     slots.clone().step_by(GROUP_SLOTS).for_each(|slot| self.store(slot, UNSET));
                     continue;
                 }

@@ -36,10 +36,10 @@ const TOO_LARGE: &str = "it compiles to more than 100 MiB";
 
 pub struct LinearRegex {
     pub hir: Hir,
-    engine: Engine,
+    engine: Automaton,
 }
 
-enum Engine {
+enum Automaton {
     /// Most calls meet no long text, so `stepped` is built by the first that does.
     Narrow {
         library: Library,
@@ -54,11 +54,11 @@ impl LinearRegex {
     pub fn new(hir: Hir, control: &Control) -> Result<Option<Self>, &'static str> {
         let width = width(&hir);
         let engine = if width <= NARROW {
-            Some(Engine::Narrow { library: Library::new(&hir, width)?, stepped: OnceLock::new() })
+            Some(Automaton::Narrow { library: Library::new(&hir, width)?, stepped: OnceLock::new() })
         } else if let Some(words) = many_words(&hir) {
-            Some(Engine::Words(words))
+            Some(Automaton::Words(words))
         } else {
-            Stepped::new(&hir, control)?.map(Engine::Wide)
+            Stepped::new(&hir, control)?.map(Automaton::Wide)
         };
         Ok(engine.map(|engine| Self { hir, engine }))
     }
@@ -66,7 +66,7 @@ impl LinearRegex {
     /// A position in the first line from `from` on that matches. The pattern must be unable to match "\n".
     #[inline]
     pub fn first_line(&self, lines: &[u8], mut from: usize, control: &Control) -> Result<Option<usize>, Halt> {
-        if let Engine::Narrow { library, .. } = &self.engine {
+        if let Automaton::Narrow { library, .. } = &self.engine {
             while lines.len() - from > library.longest_text
                 && let Some(length) = memchr::memrchr(b'\n', &lines[from..from + library.longest_text])
             {
@@ -83,24 +83,24 @@ impl LinearRegex {
     #[inline]
     pub fn any_end(&self, text: &[u8], from: usize, control: &Control) -> Result<Option<usize>, Halt> {
         match &self.engine {
-            Engine::Narrow { library, .. } if text.len() - from <= library.longest_text => {
+            Automaton::Narrow { library, .. } if text.len() - from <= library.longest_text => {
                 library.any_end(text, from..text.len(), control)
             }
-            Engine::Narrow { stepped, .. } => self.built(stepped, control)?.any_end(text, from, control),
-            Engine::Wide(stepped) => stepped.any_end(text, from, control),
-            Engine::Words(words) => Ok(literals::find(words, text, from, control)?.map(|found| found.end)),
+            Automaton::Narrow { stepped, .. } => self.built(stepped, control)?.any_end(text, from, control),
+            Automaton::Wide(stepped) => stepped.any_end(text, from, control),
+            Automaton::Words(words) => Ok(literals::find(words, text, from, control)?.map(|found| found.end)),
         }
     }
 
     pub fn find(&self, text: &[u8], from: usize, control: &Control) -> Result<Option<Range<usize>>, Halt> {
         match &self.engine {
-            Engine::Narrow { library, .. } if text.len() - from <= library.longest_text => {
+            Automaton::Narrow { library, .. } if text.len() - from <= library.longest_text => {
                 let input = library.input(text, from..text.len(), control)?;
                 Ok(library.regex.search(&input).map(|found| found.range()))
             }
-            Engine::Narrow { stepped, .. } => self.built(stepped, control)?.find(text, from, control),
-            Engine::Wide(stepped) => stepped.find(text, from, control),
-            Engine::Words(words) => literals::find(words, text, from, control),
+            Automaton::Narrow { stepped, .. } => self.built(stepped, control)?.find(text, from, control),
+            Automaton::Wide(stepped) => stepped.find(text, from, control),
+            Automaton::Words(words) => literals::find(words, text, from, control),
         }
     }
 

@@ -1,0 +1,134 @@
+// A list of files that does not fit, shown as a map: the shallow entries, and a count for each directory.
+// The paths are first counted into a tree, whose directories are then opened from the top while there is room.
+
+import { mostThatFit } from '../core/budget.js'
+import { plural, visible } from '../core/format.js'
+import type { ToolCall } from './call.js'
+import { sentence } from './output.js'
+
+const MAX_LINES = 250
+/** A map is for finding one's way, so it need not fill a large page. */
+const MAX_CHARS = 8000
+/** A directory below the top with more files of its own than this shows only their number. */
+const MAX_NAMED = 30
+
+interface Directory {
+  /** Empty, or with a final slash. */
+  path: string
+  /** The files at any depth. */
+  total: number
+  /** The files directly inside, and the first of their paths. */
+  own: number
+  files: string[]
+  children: Directory[]
+}
+
+/** The whole answer. */
+export function mapOf(call: ToolCall, tree: Directory): string {
+  const top = collapsed(tree)
+  const summary = (rest: string): string =>
+    `A map of ${plural(top.total, 'file')}; each count includes subdirectories.${rest} ` +
+    'Narrow the call to a directory to see its files, or set limit=250 for a plain list.'
+  const notesLength = sentence(call, '', [summary(leftOut(top.total, top.total))]).length
+  const sheet = new Sheet(Math.min(MAX_CHARS, call.maxChars - notesLength - 1))
+
+  // Many directories must not crowd out the README, nor many files the directories.
+  const children = top.children.map(collapsed).toSorted((a, b) => b.total - a.total)
+  const firstFiles = sheet.addSome(top.files, 1 / 3)
+  const directories = sheet.addSome(children.map(lineOf))
+  const files = firstFiles + sheet.addSome(top.files.slice(firstFiles))
+  openLevels(sheet, children.slice(0, directories))
+  const rest = leftOut(top.own - files, children.length - directories)
+  return sentence(call, sheet.lines.toSorted().join('\n'), [summary(rest)])
+}
+
+function leftOut(files: number, directories: number): string {
+  const parts = [files && plural(files, 'file'), directories && plural(directories, 'directory', 'directories')]
+  return files + directories > 0 ? ` Not shown at its top level: ${parts.filter(Boolean).join(' and ')}.` : ''
+}
+
+export async function treeOf(pages: AsyncIterable<string[]>): Promise<Directory> {
+  const directories = new Map<string, Directory>()
+  const parentOf = (path: string): string => path.slice(0, path.slice(0, -1).lastIndexOf('/') + 1)
+  const at = (path: string): Directory => {
+    let directory = directories.get(path)
+    if (!directory) {
+      directory = { path, total: 0, own: 0, files: [], children: [] }
+      if (path !== '') at(parentOf(path)).children.push(directory)
+      directories.set(path, directory)
+    }
+    return directory
+  }
+  const root = at('')
+  let first: string | undefined
+  for await (const paths of pages) {
+    for (const path of paths) {
+      first ??= path
+      const directory = at(parentOf(path))
+      // Only a directory above the first path can turn out to be the top.
+      if (++directory.own <= (first.startsWith(directory.path) ? MAX_LINES : MAX_NAMED)) directory.files.push(path)
+    }
+  }
+  // A directory was added after its parent, so backwards its children are counted before it.
+  for (const directory of [...directories.values()].toReversed()) {
+    directory.total = directory.children.reduce((sum, { total }) => sum + total, directory.own)
+  }
+  return root
+}
+
+/** Skips the directories that hold nothing but one other, as in `src/main/java/`. */
+function collapsed(directory: Directory): Directory {
+  return directory.own === 0 && directory.children.length === 1 ? collapsed(directory.children[0]!) : directory
+}
+
+/** A single file says more than its count would. */
+function lineOf({ path, total, files }: Directory): string {
+  return total === 1 ? files[0]! : `${path} (${plural(total, 'file')})`
+}
+
+/** Shows the subdirectories, level by level and the largest directory first, and then files in the room that is left. */
+function openLevels(sheet: Sheet, top: Directory[]): void {
+  const shown: Directory[] = []
+  for (let level = top; level.length > 0;) {
+    const next: Directory[] = []
+    for (const directory of level.filter(({ total }) => total > 1).toSorted((a, b) => b.total - a.total)) {
+      const children = directory.children.map(collapsed)
+      if (sheet.addAll(children.map(lineOf))) next.push(...children)
+      shown.push(directory)
+    }
+    level = next
+  }
+  for (const { own, files } of shown) if (own <= MAX_NAMED) sheet.addAll(files)
+}
+
+/** Lines within a budget. */
+class Sheet {
+  readonly lines: string[] = []
+  #chars: number
+
+  constructor(chars: number) {
+    this.#chars = chars
+  }
+
+  addAll(lines: string[]): boolean {
+    const fits = this.#fits(lines, 1)
+    if (fits) this.addSome(lines)
+    return fits
+  }
+
+  /** Adds as many of the first lines as fit in `share` of the room, and returns how many. */
+  addSome(lines: string[], share = 1): number {
+    const count = mostThatFit(lines.length, (some) => this.#fits(lines.slice(0, some), share))
+    this.lines.push(...lines.slice(0, count).map(visible))
+    this.#chars -= lengthOf(lines.slice(0, count))
+    return count
+  }
+
+  #fits(lines: string[], share: number): boolean {
+    return lines.length <= (MAX_LINES - this.lines.length) * share && lengthOf(lines) <= this.#chars * share
+  }
+}
+
+function lengthOf(lines: string[]): number {
+  return lines.reduce((sum, line) => sum + visible(line).length + 1, 0)
+}

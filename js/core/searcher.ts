@@ -1,0 +1,155 @@
+// The interface of the adapters: the methods of `Workspace` with `Extras` among their options, and a few more.
+
+import type { Answer, Call } from './call.js'
+import type { Engine } from './engine.js'
+import { SearchError } from './error.js'
+import { extraRules, type Extras } from './extras.js'
+import { matchesIn } from './records.js'
+import { findRequest, globRequest, type Goal, grepRequest, type Request, wellFormed } from './request.js'
+import { countsResult, filesResult, grepOutcomeOf, matchesResult, pathsResult, withLineBreaks } from './results.js'
+import type {
+  GlobOptions,
+  GlobResult,
+  GrepCountsResult,
+  GrepFilesResult,
+  GrepOptions,
+  GrepOutcome,
+  GrepResult,
+  Match,
+  OneOrMany,
+  Pattern,
+  SearchOptions,
+} from './types.js'
+
+export type GrepArguments = GrepOptions & Extras
+export type GlobArguments = GlobOptions & Extras
+
+/** `js/agent/rich/ranking.ts` has the fields that the engine adds to each match, and those of the summary. */
+export interface Ranked extends Omit<GrepOutcome, 'text'> {
+  matches: Match[]
+  summary: unknown
+}
+
+export class Searcher {
+  /** The real path of the root. */
+  readonly root: string
+  readonly hasDeny: boolean
+  readonly #engine: Engine
+
+  constructor(engine: Engine) {
+    this.#engine = engine
+    this.root = engine.root
+    this.hasDeny = engine.hasDeny
+  }
+
+  async grep(pattern: Pattern, options: GrepArguments): Promise<GrepResult> {
+    return this.#engine.search('grep', grepOf('matches', pattern, options), matchesResult)
+  }
+
+  async grepFiles(pattern: Pattern, options: GrepArguments): Promise<GrepFilesResult> {
+    return this.#engine.search('grep', grepOf('files', pattern, options), filesResult)
+  }
+
+  async grepCounts(pattern: Pattern, options: GrepArguments): Promise<GrepCountsResult> {
+    return this.#engine.search('grep', grepOf('counts', pattern, options), countsResult)
+  }
+
+  async glob(pattern: OneOrMany, options: GlobArguments): Promise<GlobResult> {
+    return this.#engine.search('list', globRequest(pattern, options, extraRules), pathsResult)
+  }
+
+  async find(query: string, options: GlobArguments): Promise<GlobResult> {
+    return this.#engine.search('list', findRequest(query, options, extraRules), pathsResult)
+  }
+
+  grepPages(pattern: Pattern, options: GrepArguments): AsyncIterable<GrepResult> {
+    return this.#engine.pages('grep', () => grepOf('matches', pattern, options), matchesResult)
+  }
+
+  filePages(pattern: Pattern, options: GrepArguments): AsyncIterable<GrepFilesResult> {
+    return this.#engine.pages('grep', () => grepOf('files', pattern, options), filesResult)
+  }
+
+  countPages(pattern: Pattern, options: GrepArguments): AsyncIterable<GrepCountsResult> {
+    return this.#engine.pages('grep', () => grepOf('counts', pattern, options), countsResult)
+  }
+
+  globPages(pattern: OneOrMany, options: GlobArguments): AsyncIterable<GlobResult> {
+    return this.#engine.pages('list', () => globRequest(pattern, options, extraRules), pathsResult)
+  }
+
+  /** The matches that the page of a rich answer may show. `offset` and `limit` count in the order of interest. */
+  async rank(pattern: Pattern, options: GrepArguments): Promise<Ranked> {
+    return this.#engine.search('rank', grepOf('matches', pattern, options), (answer) => ({
+      ...grepOutcomeOf(answer),
+      matches: matchesIn(answer.records),
+      summary: answer.summary,
+    }))
+  }
+
+  /** The matching files in order of interest, unless they are too many for a list and `isMap`. */
+  rankFiles(pattern: Pattern, options: GrepArguments): AsyncIterable<GrepFilesResult & { isMap: boolean }> {
+    const finish = (answer: Answer): GrepFilesResult & { isMap: boolean } => ({
+      ...filesResult(answer),
+      isMap: answer.summary!.isMap,
+    })
+    return this.#engine.pages('rank', () => grepOf('files', pattern, options), finish)
+  }
+
+  /** Rejects as a grep would for its patterns. Nothing is searched. */
+  async checkPattern(pattern: Pattern, options: GrepArguments): Promise<void> {
+    await this.#engine.search('checkPattern', grepOf('matches', pattern, options), () => {})
+  }
+
+  /** The error that a search of `path` would give, if any. Nothing is searched. */
+  async pathError(path: OneOrMany, signal?: AbortSignal): Promise<SearchError | undefined> {
+    try {
+      await this.#checkPaths(path, signal)
+      return undefined
+    } catch (error) {
+      if (signal?.aborted) throw error
+      return error as SearchError
+    }
+  }
+
+  /** `path` as results spell it: from the root, which is "", and as the disk has its names. Nothing, if it is refused. */
+  async spelledPath(path: string, signal?: AbortSignal): Promise<string | undefined> {
+    try {
+      const { pieces } = await this.#checkPaths(path, signal)
+      return withLineBreaks(pieces[0]!).replace(/\/$/, '')
+    } catch (error) {
+      if (signal?.aborted) throw error
+      return undefined
+    }
+  }
+
+  /** Gives a filter to each file that a grep with these options would search. It has no deadline. */
+  async warm({ signal, ...view }: Pick<SearchOptions, 'includeHidden' | 'includeIgnored' | 'signal'>): Promise<void> {
+    const request = JSON.stringify({ ...view, maxPassedOver: 0 })
+    await this.#engine.start((native) => native.warm(request), signal).last(() => {})
+  }
+
+  /** Writes the cache to disk. Resolves to the reason if it was not. */
+  async save(signal?: AbortSignal): Promise<string | undefined> {
+    try {
+      return await this.#engine.start((native) => native.save(), signal).last(() => undefined)
+    } catch (error) {
+      if (error instanceof SearchError && error.argument === 'persist') return error.message
+      throw error
+    }
+  }
+
+  /** Starts a call of `globgrep/ripgrep`, which has no deadline. The caller ends it. */
+  ripgrep(request: object): Call {
+    return this.#engine.start((native) => native.ripgrep(JSON.stringify(request)))
+  }
+
+  #checkPaths(path: OneOrMany, signal: AbortSignal | undefined): Promise<Answer> {
+    const [paths, { timeoutMs }] = [[path].flat().map(wellFormed), this.#engine]
+    return this.#engine.start((native) => native.checkPaths(paths, timeoutMs), signal).last((answer) => answer)
+  }
+}
+
+function grepOf(goal: Goal, pattern: Pattern, options: GrepArguments): Request {
+  return grepRequest(goal, pattern, options, extraRules)
+}

@@ -1,0 +1,89 @@
+//! The visitors that fill the cache. `Index` gives each file its filter at once, and `Queue` leaves that to the background.
+//! Either way a file is read through the same window as in a search.
+
+use std::convert::Infallible;
+
+use encoding_rs::UTF_8;
+
+use crate::cache::{Content, Filter, FilterBuilder};
+use crate::control::Control;
+use crate::grep::Window;
+use crate::platform::{self, OpenFile};
+use crate::query::Reading;
+use crate::run::{Nothing, Sink};
+use crate::walk::{Selected, Visitor, Worker};
+
+pub struct Index;
+
+impl Visitor for Index {
+    type Task = Infallible;
+    type Part = Nothing;
+    type Collector = Nothing;
+
+    fn collector(&self) -> Nothing {
+        Nothing
+    }
+
+    fn opens_files(&self) -> bool {
+        true
+    }
+
+    fn visit(&self, file: Selected, worker: &mut Worker, _: &mut dyn Sink<Infallible, Nothing>) {
+        let Some((dir, session, file)) = file.in_cache(worker.tree) else { return };
+        // A file that cannot be read gets no filter, and the search that wants it reports why.
+        _ = dir
+            .index(session, file, &mut worker.opener, |handle, size| build_filter(handle, size, worker.control, || {}));
+    }
+}
+
+pub struct Queue;
+
+impl Visitor for Queue {
+    type Task = Infallible;
+    type Part = Nothing;
+    type Collector = Nothing;
+
+    fn collector(&self) -> Nothing {
+        Nothing
+    }
+
+    fn opens_files(&self) -> bool {
+        false
+    }
+
+    fn visit(&self, file: Selected, worker: &mut Worker, _: &mut dyn Sink<Infallible, Nothing>) {
+        if let Some((dir, session, file)) = file.in_cache(worker.tree) {
+            dir.queue_if_new(session, file);
+        }
+    }
+}
+
+/// `None` if the file cannot be read, or its stamp cannot be trusted. `give_way` is called before each piece of work.
+pub fn build_filter(file: OpenFile, size: u64, control: &Control, give_way: impl Fn()) -> Option<Filter> {
+    let reading = Reading { verbatim: false, encoding: UTF_8, clean_all: false, whole: false, checks_utf8: true };
+    let mut window = Window::open(Some(file).filter(platform::arm_stamp)?, size, reading).ok()?;
+    let mut builder = FilterBuilder::new().ok()?;
+    if window.is_binary {
+        return Some(builder.finish(if window.file_ends_in_nul() { Content::Padded } else { Content::Binary }));
+    }
+    let (mut length, mut has_nul, mut is_padded) = (0, false, false);
+    while !window.is_last {
+        give_way();
+        control.check().ok()?;
+        window.advance(window.text().len(), control).ok()?;
+        builder.add(window.text());
+        length += window.text().len() as u64;
+        has_nul |= memchr::memchr(0, window.text()).is_some();
+        // The window ends the last line with a newline.
+        is_padded = window.text().ends_with(b"\0\n");
+    }
+    // Only the loss of a byte order mark makes UTF-8 text shorter than its file.
+    let is_plain = !window.is_transcoded() && !has_nul && length >= size;
+    Some(builder.finish(match (is_plain, window.is_undecodable) {
+        _ if is_padded => Content::Padded,
+        (true, false) => Content::Plain,
+        (false, false) => Content::Transcoded,
+        (true, true) => Content::UncheckedPlain,
+        (false, true) => Content::UncheckedTranscoded,
+    }))
+}
