@@ -1,6 +1,7 @@
 //! Marks the grams of steps in a table that has a byte for each value of a hash's top bits. That takes no branch and no read.
 //!
-//! Steps are hashed in batches, with each field in an array of its own, so that the compiler can use vectors.
+//! Steps are hashed in batches, with each field in an array of its own, so that the compiler can use vectors. `steps` says what
+//! the two are worth.
 
 use super::filter::{self, EXACT_GRAM_BYTES, Gram, HASH_BITS, LOWERCASE_GRAM_BYTES};
 use super::steps::{STEP, Step};

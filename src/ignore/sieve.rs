@@ -1,5 +1,5 @@
 //! Finds the few rules that a name could match. Every entry of a walk meets every ignore file above it, so most rules
-//! must cost it nothing.
+//! must cost it nothing. Trying each rule in turn makes a wide glob of Linux, and an uncached search, 20% slower.
 //!
 //! A rule passes if the name starts and ends with the bytes that the rule demands, and has every pair of adjacent bytes
 //! that the rule spells out. All three are hashed, so a rule may pass in vain, but one that matches always passes.

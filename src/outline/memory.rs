@@ -94,14 +94,16 @@ impl Header {
 }
 
 extern "C" fn malloc(size: usize) -> *mut c_void {
-    // SAFETY: with its header, no layout is empty.
-    Header { size, is_stack_node: size == STACK_NODE_BYTES }.place(|layout| unsafe { alloc::alloc(layout) })
+    allocate(Header { size, is_stack_node: size == STACK_NODE_BYTES }, false)
 }
 
 extern "C" fn calloc(count: usize, size: usize) -> *mut c_void {
-    let header = Header { size: count.saturating_mul(size), is_stack_node: false };
+    allocate(Header { size: count.saturating_mul(size), is_stack_node: false }, true)
+}
+
+fn allocate(header: Header, is_zeroed: bool) -> *mut c_void {
     // SAFETY: with its header, no layout is empty.
-    header.place(|layout| unsafe { alloc::alloc_zeroed(layout) })
+    header.place(|layout| unsafe { if is_zeroed { alloc::alloc_zeroed(layout) } else { alloc::alloc(layout) } })
 }
 
 unsafe extern "C" fn realloc(room: *mut c_void, size: usize) -> *mut c_void {

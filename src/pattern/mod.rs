@@ -19,7 +19,6 @@ mod meter;
 mod parsed;
 mod perl;
 mod prefilter;
-mod rare_bytes;
 mod ripgrep;
 #[cfg(test)]
 mod tests;

@@ -9,7 +9,6 @@ use regex_automata::util::prefilter::Prefilter as LiteralSearcher;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::literals::{self, PIECE};
-use super::rare_bytes::RareBytes;
 use crate::control::Control;
 use crate::error::Halt;
 
@@ -19,7 +18,7 @@ const MIN_RUN: usize = 5;
 
 pub enum Prefilter {
     /// Every match holds one of these literals, which SIMD finds.
-    Literals(LiteralSearcher, Option<RareBytes>),
+    Literals(LiteralSearcher),
     /// Every match holds this many bytes of a set in a row, as in `[A-Z]{12}`. Most bytes are then never looked at,
     /// which makes a search for such a pattern several times cheaper.
     Run { set: Box<[bool; 256]>, length: usize },
@@ -38,7 +37,7 @@ impl Prefilter {
         usable
             .then(|| LiteralSearcher::new(MatchKind::LeftmostFirst, &literals))?
             .filter(LiteralSearcher::is_fast)
-            .map(|searcher| Self::Literals(searcher, RareBytes::new(&literals)))
+            .map(Self::Literals)
     }
 
     /// The longest stretch of consecutive parts of the pattern whose bytes, taken together, are rare.
@@ -63,10 +62,7 @@ impl Prefilter {
     #[inline]
     pub fn find(&self, text: &[u8], from: usize, control: &Control) -> Result<Option<usize>, Halt> {
         match self {
-            Self::Literals(searcher, Some(rare)) => rare.find(searcher, text, from, control),
-            Self::Literals(searcher, None) => {
-                Ok(literals::find(searcher, text, from, control)?.map(|found| found.start))
-            }
+            Self::Literals(searcher) => Ok(literals::find(searcher, text, from, control)?.map(|found| found.start)),
             Self::Run { set, length } => {
                 // The bytes in `start..known` are known to be in the set. The rest of the window is tested backwards:
                 // no run can include a byte outside the set, so the next window starts after the last such byte.

@@ -100,7 +100,7 @@ impl Compiler {
                         Instruction::Look { behind, negated, next: self.push(Instruction::Match) + 1 };
                 }
                 CaptureRole::Backref { group, ignore_case } => {
-                    _ = self.push(Instruction::Backref { group, ignore_case })
+                    _ = self.push(Instruction::Backref { group, ignore_case });
                 }
             },
         }

@@ -48,7 +48,7 @@ impl Program {
                 Instruction::Progress { exit, .. } => pending.extend([step + 1, exit]),
                 Instruction::Jump(next) | Instruction::Look { next, .. } => pending.push(next),
                 Instruction::Assert(_) | Instruction::Mark(_) | Instruction::Close(_) | Instruction::Clear(_) => {
-                    pending.push(step + 1)
+                    pending.push(step + 1);
                 }
             }
         }
