@@ -17,8 +17,14 @@ const [language, ...directories] = process.argv.slice(2)
 const oracle = oracles[language]
 if (!oracle || directories.length === 0) throw new Error('Give go, python, typescript or c, and then directories.')
 
-/** Ctags starts a function at its name and not its type, and does not count macros. */
-function isComparable(scope, line, lines) {
+function isComparable(scope, line, lines, functions) {
+  // To TypeScript's parser, a test or a wrapped function is only an argument of a call.
+  const isArgument = /^\s*(describe|it|test|suite|bench)\b|[=:] [\w.]+(<.*>)?\(|['`](, .*|,)$/.test(
+    lines[scope.line - 1],
+  )
+  if (language === 'typescript' && isArgument)
+    return functions.some(([name, first]) => name === scope.name && first === scope.line)
+  // Ctags starts a function at its name and not its type, and does not count macros.
   return language !== 'c' || (scope.line <= line && !/^\s*#/.test(lines[scope.line - 1]))
 }
 
@@ -36,7 +42,9 @@ for (const directory of directories) {
     const lines = readFileSync(resolve(directory, path), 'utf8').split('\n')
     files++
     for (const { line, scopes } of workspace.grepSync('\\w', { path, scopes: true, limit: Infinity }).matches) {
-      const ours = scopes.findLast((scope) => scope.kind === 'function' && isComparable(scope, line, lines))?.name
+      const ours = scopes.findLast(
+        (scope) => scope.kind === 'function' && isComparable(scope, line, lines, functions),
+      )?.name
       const theirs = functionAt(functions, line)
       matches++
       if (ours !== theirs && wrong++ % 100 === 0) console.log(`${path}:${line}: ${ours}, but ${theirs} expected`)

@@ -3,8 +3,6 @@
 
 use std::convert::Infallible;
 
-use encoding_rs::UTF_8;
-
 use crate::cache::{Content, Filter, FilterBuilder};
 use crate::control::Control;
 use crate::grep::Window;
@@ -60,7 +58,7 @@ impl Visitor for Queue {
 
 /// `None` if the file cannot be read, or its stamp cannot be trusted. `give_way` is called before each piece of work.
 pub fn build_filter(file: OpenFile, size: u64, control: &Control, give_way: impl Fn()) -> Option<Filter> {
-    let reading = Reading { verbatim: false, encoding: UTF_8, clean_all: false, whole: false, checks_utf8: true };
+    let reading = Reading { checks_utf8: true, ..Reading::PLAIN };
     let mut window = Window::open(Some(file).filter(platform::arm_stamp)?, size, reading).ok()?;
     let mut builder = FilterBuilder::new().ok()?;
     if window.is_binary {

@@ -133,6 +133,8 @@ test('assistance stops at its time limit, and says so', async () => {
     await grep(slow, { pattern: '^(x+)+\\1y' }),
     /^No matches found[^]*Stopped looking for near misses after 500 ms/,
   )
+  const { content } = await agentTools(tree(slow), { timeoutMs: 300 }).grep.execute({ pattern: '^(x+)+\\1y' })
+  assert.match(content, /Stopped looking for near misses at the time limit/)
 })
 
 for (const [tool, input] of [

@@ -204,3 +204,18 @@ test('an answer about very many files takes little of the heap, and its totals a
   assert.match(content, /of 12000 matches in 12000 files/)
   assert.ok(grown < 4e6, `${grown} bytes`)
 })
+
+test('a title or a key that holds a name does not come before the source that uses it', async () => {
+  const files = {
+    'a.test.ts': "describe('größe', () => {\n  a()\n})\n",
+    'a.yml': 'max-größe:\n  a: 1\n',
+    'z.ts': 'use(größe)\n',
+  }
+  assert.match(await ask(files, { pattern: 'größe' }), /^z\.ts\n/)
+})
+
+test('files past the budget for parsing still show what holds a match', async () => {
+  const source = `function outer() {\n${'  step()\n'.repeat(30_000)}  hit()\n}\n`
+  const content = await ask(Object.fromEntries([...'abcde'].map((name) => [`${name}.ts`, source])), { pattern: 'hit' })
+  assert.equal(content.match(/^1=function outer/gm).length, 5)
+})

@@ -1,4 +1,4 @@
-//! Outlines in every language, whole and stopped at any point. Build the C code with `AddressSanitizer` too.
+//! Outlines in every language, from the layout and by the grammar, whole and stopped at any point. Build the C code with `AddressSanitizer` too.
 //!
 //! An input is four bytes and a text: the language, two for the moment of the stop, and how often to repeat the text's
 //! last line, which reaches the deep nesting that fills a scanner's buffer.

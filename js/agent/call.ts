@@ -9,6 +9,8 @@ export interface ToolCall {
   /** Answers are laid out to save the model its next call. */
   rich: boolean
   signal: AbortSignal | undefined
+  /** By `performance.now()`. No search for advice runs past it. */
+  deadline: number
   /** What the model has to be told, so far. */
   notes: string[]
 }

@@ -3,14 +3,15 @@
 import type { ToolCall } from './call.js'
 import { countAll, type FileCount, inWords } from './counts.js'
 import type { Search } from './grep-pattern.js'
-import { outOfTime, startClock } from './probes.js'
+import { startClock } from './probes.js'
 
 const NAMED = 5
 
 /** Names the files with the most matches from `next` on, so that one noisy file cannot hide the rest. */
 export async function unseenFiles(call: ToolCall, { patterns, options }: Search, next: number): Promise<string[]> {
   let [top, files]: [FileCount[], number] = [[], 0]
-  const all = await countAll(call, patterns, { ...options, ...startClock(call)() }, (file, before) => {
+  const clock = startClock(call)
+  const all = await countAll(call, patterns, { ...options, ...clock() }, (file, before) => {
     const count = Math.min(file.count, before.matches + file.count - next)
     if (count > 0) files++
     if (count > (top[NAMED - 1]?.count ?? 0)) {
@@ -20,5 +21,5 @@ export async function unseenFiles(call: ToolCall, { patterns, options }: Search,
   const named = top.map(({ path, count }) => `${path} (${count})`).join(', ')
   const notes =
     files > 0 ? [`Not shown: ${inWords({ matches: all.matches - next, files }, all.outcome)}, most in ${named}`] : []
-  return all.outcome.timedOut ? [...notes, outOfTime('counting the unseen matches')] : notes
+  return all.outcome.timedOut ? [...notes, clock.outOfTime('counting the unseen matches')] : notes
 }

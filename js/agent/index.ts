@@ -47,7 +47,7 @@ function tool(
     parameters,
     run,
   }: { description: string; parameters: Record<string, Parameter>; run: typeof grep.run },
-  settings: Omit<ToolCall, 'signal' | 'notes'>,
+  settings: Omit<ToolCall, 'signal' | 'deadline' | 'notes'>,
 ): AgentTool {
   const whereRootIs = `Paths are relative to the root, ${visible(settings.searcher.root)}`
   return {
@@ -58,7 +58,12 @@ function tool(
     async execute(input, options) {
       const signal = options?.abortSignal ?? undefined
       try {
-        return { content: await run({ ...settings, signal, notes: [] }, input) }
+        return {
+          content: await run(
+            { ...settings, signal, deadline: performance.now() + settings.searcher.timeoutMs, notes: [] },
+            input,
+          ),
+        }
       } catch (error) {
         if (signal?.aborted) throw signal.reason
         const isAboutPlace = hasCode(error, 'OUTSIDE_ROOT') || hasCode(error, 'NOT_FOUND')

@@ -12,8 +12,12 @@ export interface Limits {
   signal: AbortSignal | undefined
 }
 
-/** Gives the limits for the next search. */
-export type Clock = () => Limits
+export interface Clock {
+  /** The limits for the next search. */
+  (): Limits
+  /** The note for a task that ran into them. */
+  outOfTime(task: string): string
+}
 
 export interface ProbeResult extends Pick<Outcome, 'truncated' | 'timedOut'> {
   /** Paths, each perhaps with a line number. */
@@ -30,13 +34,11 @@ export interface Probe {
   run(limits: Limits & { limit: number }, clock: Clock): Promise<ProbeResult>
 }
 
-export function startClock({ signal }: ToolCall): Clock {
-  const end = performance.now() + TIME_LIMIT_MS
-  return () => ({ timeoutMs: Math.max(0, end - performance.now()), signal })
-}
-
-export function outOfTime(task: string): string {
-  return `Stopped ${task} after 500 ms.`
+export function startClock({ signal, deadline }: ToolCall): Clock {
+  const end = Math.min(performance.now() + TIME_LIMIT_MS, deadline)
+  const outOfTime = (task: string): string =>
+    `Stopped ${task} ${end < deadline ? 'after 500 ms' : 'at the time limit'}.`
+  return Object.assign(() => ({ timeoutMs: Math.max(0, end - performance.now()), signal }), { outOfTime })
 }
 
 export function fallback<Kind extends Pick<Probe, 'isFallback'>>(probe: Kind): Kind {
@@ -66,7 +68,7 @@ export async function runProbes(
     const paths = result.paths.filter((path) => !seen.has(path))
     for (const path of paths) seen.add(path)
     if (paths.length > 0) findings.push({ change: result.change ?? probe.change, paths, truncated: result.truncated })
-    if (result.timedOut) return [...notesOn(findings), outOfTime(task)]
+    if (result.timedOut) return [...notesOn(findings), clock.outOfTime(task)]
   }
   return notesOn(findings)
 }

@@ -8,6 +8,7 @@ import { glob, grep } from './search.js'
 async function run([command, ...args]: string[]): Promise<number> {
   if (command === 'grep') return grep(args)
   if (command === 'glob') return glob(args)
+  if (command === 'outline') return (await import('./outline.js')).outline(args)
   if (command === 'warm') return (await import('./warm.js')).warm(args)
   if (command === 'rg') return rg(args)
   // Only this command loads the MCP SDK.

@@ -15,6 +15,7 @@ export interface NativeEngine extends Record<
   readonly root: string
   cacheInfo(): string
   checkPaths(paths: string[], timeoutMs: number): number
+  outline(path: string, timeoutMs: number): number
   warm(request: string): number
   save(): number
   ripgrep(request: string): number

@@ -68,6 +68,8 @@ export const toolsRules: Rules = { ...workspaceRules, skipIgnored: flag, cache: 
 
 export const warmRules: Rules = { signal }
 
+export const outlineRules: Rules = { signal, timeoutMs }
+
 const searchRules: Rules = {
   path: someTexts,
   include: anyTexts,

@@ -4,7 +4,15 @@ import type { Answer } from './call.js'
 import { deferMatches } from './deferred-matches.js'
 import { formatCounts } from './format.js'
 import { matchesIn } from './records.js'
-import type { GlobResult, GrepCountsResult, GrepFilesResult, GrepOutcome, GrepResult, Outcome } from './types.js'
+import type {
+  GlobResult,
+  GrepCountsResult,
+  GrepFilesResult,
+  GrepOutcome,
+  GrepResult,
+  Outcome,
+  OutlineResult,
+} from './types.js'
 
 export function matchesResult(answer: Answer): GrepResult {
   const result: GrepResult = { text: joined(answer.pieces), matches: [], ...grepOutcomeOf(answer) }
@@ -23,8 +31,16 @@ export function filesResult(answer: Answer): GrepFilesResult {
 }
 
 export function countsResult(answer: Answer): GrepCountsResult {
-  const counts: GrepCountsResult['counts'] = concatenated(answer.pieces.map((piece) => JSON.parse(`[${piece}]`)))
+  const counts: GrepCountsResult['counts'] = objectsIn(answer)
   return { text: formatCounts(counts), counts, ...grepOutcomeOf(answer) }
+}
+
+export function outlineResult(answer: Answer): OutlineResult {
+  return { definitions: objectsIn(answer), complete: outcomeOf(answer).complete }
+}
+
+function objectsIn<Entry>({ pieces }: Answer): Entry[] {
+  return concatenated(pieces.map((piece) => JSON.parse(`[${piece}]`)))
 }
 
 export function pathsResult(answer: Answer): GlobResult {

@@ -4,9 +4,18 @@ import type { Answer, Call } from './call.js'
 import type { Engine } from './engine.js'
 import { SearchError } from './error.js'
 import { extraRules, type Extras } from './extras.js'
+import { checkOptions, checkValue, outlineRules, text } from './options.js'
 import { matchesIn } from './records.js'
 import { findRequest, globRequest, type Goal, grepRequest, type Request, wellFormed } from './request.js'
-import { countsResult, filesResult, grepOutcomeOf, matchesResult, pathsResult, withLineBreaks } from './results.js'
+import {
+  countsResult,
+  filesResult,
+  grepOutcomeOf,
+  matchesResult,
+  outlineResult,
+  pathsResult,
+  withLineBreaks,
+} from './results.js'
 import type {
   GlobOptions,
   GlobResult,
@@ -17,6 +26,7 @@ import type {
   GrepResult,
   Match,
   OneOrMany,
+  OutlineResult,
   Pattern,
   SearchOptions,
 } from './types.js'
@@ -34,12 +44,14 @@ export class Searcher {
   /** The real path of the root. */
   readonly root: string
   readonly hasDeny: boolean
+  readonly timeoutMs: number
   readonly #engine: Engine
 
   constructor(engine: Engine) {
     this.#engine = engine
     this.root = engine.root
     this.hasDeny = engine.hasDeny
+    this.timeoutMs = engine.timeoutMs
   }
 
   async grep(pattern: Pattern, options: GrepArguments): Promise<GrepResult> {
@@ -96,6 +108,15 @@ export class Searcher {
     return this.#engine.pages('rank', () => grepOf('files', pattern, options), finish)
   }
 
+  async outline(
+    path: string,
+    options: Pick<SearchOptions, 'signal' | 'timeoutMs'> | undefined,
+  ): Promise<OutlineResult> {
+    checkValue('path', path, text)
+    const { signal, timeoutMs = this.timeoutMs } = checkOptions(options, outlineRules)
+    return this.#engine.start((native) => native.outline(wellFormed(path), timeoutMs), signal).last(outlineResult)
+  }
+
   /** Rejects as a grep would for its patterns. Nothing is searched. */
   async checkPattern(pattern: Pattern, options: GrepArguments): Promise<void> {
     await this.#engine.search('checkPattern', grepOf('matches', pattern, options), () => {})
@@ -145,8 +166,8 @@ export class Searcher {
   }
 
   #checkPaths(path: OneOrMany, signal: AbortSignal | undefined): Promise<Answer> {
-    const [paths, { timeoutMs }] = [[path].flat().map(wellFormed), this.#engine]
-    return this.#engine.start((native) => native.checkPaths(paths, timeoutMs), signal).last((answer) => answer)
+    const paths = [path].flat().map(wellFormed)
+    return this.#engine.start((native) => native.checkPaths(paths, this.timeoutMs), signal).last((answer) => answer)
   }
 }
 

@@ -221,3 +221,10 @@ export interface Scope {
   line: number
   endLine: number
 }
+
+export interface OutlineResult {
+  /** In the order of their first lines. `depth` is how many others hold each. */
+  definitions: (Scope & { depth: number })[]
+  /** False if only a part of the file could be outlined: it is too large, or the time ran out. */
+  complete: boolean
+}

@@ -14,7 +14,9 @@ import type {
   GrepOptions,
   GrepResult,
   OneOrMany,
+  OutlineResult,
   Pattern,
+  SearchOptions,
   WorkspaceOptions,
 } from './types.js'
 
@@ -90,6 +92,11 @@ export class Workspace {
   /** Files whose paths resemble `query`, best first. It forgives letter case, separators and a typo. `limit` defaults to 20. */
   async find(query: string, options?: Omit<GlobOptions, 'sort' | 'ignoreCase'>): Promise<GlobResult> {
     return this.#engine.search('list', findRequest(query, options), pathsResult)
+  }
+
+  /** The definitions of one file, in order. */
+  async outline(path: string, options?: Pick<SearchOptions, 'signal' | 'timeoutMs'>): Promise<OutlineResult> {
+    return this[SEARCHER].outline(path, options)
   }
 
   /** Fills the cache now, for the files that a default grep would search, and saves it if it is to persist. It has no deadline. */

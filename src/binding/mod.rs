@@ -115,6 +115,11 @@ impl NodeEngine {
     }
 
     #[napi]
+    pub fn outline(&self, path: String, timeout_ms: f64) -> napi::Result<u32> {
+        register(None, || self.0.clone().outline(path, Caller { timeout_ms, is_blocked: false }))
+    }
+
+    #[napi]
     pub fn warm(&self, request: String) -> napi::Result<u32> {
         register(None, || self.0.clone().warm(parse(&request)?))
     }

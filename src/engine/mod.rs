@@ -1,10 +1,11 @@
 //! What one `Workspace` or `Tools` holds: a root and its settings. Each method starts a call on the pool.
 //!
-//! `workspace` has the methods that follow our own rules, `rank` the rich answer, and `ripgrep` the one that follows ripgrep's.
+//! `workspace` has the methods that follow our own rules, `outline` and `rank` one each, and `ripgrep` the one that follows ripgrep's.
 //! `call` is what they return. `background` makes filters for the cache while no call is under way.
 
 mod background;
 mod call;
+mod outline;
 mod rank;
 mod ripgrep;
 #[cfg(test)]

@@ -15,6 +15,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::error::Halt;
+use crate::outline::Effort;
 use crate::page::{Chunk, Pager, render};
 use crate::query::{Format, Grep, Report};
 use crate::run::Sink;
@@ -86,7 +87,7 @@ impl Visitor for Search {
 impl Search {
     fn with_outline(&self, mut scan: FileScan) -> FileScan {
         if self.grep.scopes {
-            scan.want_outline(self.rules.setup.cache);
+            scan.want_outline(Effort::Parse, self.rules.setup.cache);
         }
         scan
     }

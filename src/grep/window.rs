@@ -104,6 +104,14 @@ impl Window {
         !self.reading.checks_utf8 || Encoding::utf8_valid_up_to(lines) == lines.len()
     }
 
+    /// Takes in more lines and drops none, until the file ends or the window has over `bytes`.
+    pub fn read_up_to(&mut self, bytes: usize, control: &Control) -> Result<(), Halt> {
+        while !self.is_last && self.text().len() <= bytes {
+            self.advance(0, control)?;
+        }
+        Ok(())
+    }
+
     /// Reads the rest of the file, if that is needed to know `is_undecodable`.
     pub fn finish_check(&mut self, control: &Control) -> Result<(), Halt> {
         while self.reading.checks_utf8 && !self.is_undecodable && !self.is_last {

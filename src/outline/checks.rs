@@ -2,10 +2,10 @@
 
 use std::cell::Cell;
 
-use super::languages::LANGUAGES;
-use super::{Definition, Outline};
+use super::languages::{LANGUAGES, Language};
+use super::{Definition, Effort, Outline, guess_defined_name};
 
-/// Outlines `text` in the language with this number, and then once more with a stop part way. `stop` picks the moment,
+/// Outlines `text` in the language with this number, from its layout and by its grammar. Each runs once more with a stop part way. `stop` picks the moment,
 /// among all at which the first run looked at its deadline.
 ///
 /// # Panics
@@ -13,9 +13,17 @@ use super::{Definition, Outline};
 /// If an outline is not well formed, or a run that was stopped gives one.
 pub fn check_outline(language: usize, text: &[u8], stop: usize) {
     let language = &LANGUAGES[language % LANGUAGES.len()];
+    for line in text.split(|&byte| byte == b'\n') {
+        assert!(guess_defined_name(language, line).is_none_or(|name| line.get(name).is_some()));
+    }
+    check_effort(language, text, Effort::LayoutOnly, stop);
+    check_effort(language, text, Effort::Parse, stop);
+}
+
+fn check_effort(language: &Language, text: &[u8], effort: Effort, stop: usize) {
     let run = |allowed_looks: usize| {
         let looks = Cell::new(0);
-        let outline = Outline::of(language, text, &|| looks.replace(looks.get() + 1) >= allowed_looks);
+        let outline = Outline::of(language, text, effort, &|| looks.replace(looks.get() + 1) >= allowed_looks);
         (outline, looks.get())
     };
     let (outline, looks) = run(usize::MAX);

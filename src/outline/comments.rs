@@ -6,6 +6,9 @@ use super::Definition;
 
 /// `line_comments` are the marks that start a comment of one line. Languages with `//` also have `/* */`.
 pub fn attach(definitions: &mut [Definition], text: &[u8], line_comments: &[&str]) {
+    if line_comments.is_empty() {
+        return;
+    }
     let has_blocks = line_comments.contains(&"//");
     let mut lines = (1..).zip(text.lines()).peekable();
     // The first line of the comments that reach down to the last line read.

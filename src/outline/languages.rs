@@ -1,218 +1,128 @@
-//! The table of languages: the endings of each one's files, its grammar, and what its kinds of node mean.
+//! The table of languages: how each one's files are known, how they are laid out, and which grammar reads them, if any.
 
-use std::sync::OnceLock;
+use std::collections::HashMap;
+use std::sync::LazyLock;
 
-use super::Kind::{self, Function, Module, Type, Variable};
-use super::rewrite::{self, Sketch, verbatim};
-use Role::{Attribute, Binding, Declarator, Local, Named, Opaque, WithBody, Wrapper};
+use bstr::ByteSlice;
 
-/// What a kind of node means to an outline.
-#[derive(Clone, Copy)]
-pub enum Role {
-    /// A definition, if it has a name in this field.
-    Named(Kind, &'static str),
-    /// The same, if it also has a body. Without one, it is a prototype or a mention.
-    WithBody(Kind, &'static str),
-    /// A definition for each of its C declarators.
-    Declarator(Kind),
-    /// Gives the name in the first field to the value in the second. That defines a function or a class anywhere, and
-    /// otherwise a variable, if `variable` is set and it is not local.
-    Binding { name: &'static str, value: &'static str, variable: bool },
-    /// Holds a definition with its modifiers or decorators.
-    Wrapper,
-    /// Belongs to the definition that follows it.
-    Attribute,
-    /// Variables in it are local.
-    Local,
-    /// Nothing is defined in it.
-    Opaque,
-}
+use super::layout::syntax::{self, Syntax};
+use Form::{Blocks, Code, Component, Json, Keys, Markdown, Prose, Sql, Tables, Xml};
 
-/// Kinds of node, separated by spaces, and their role.
-type Rules = &'static [(&'static str, Role)];
-
-pub struct Grammar {
-    pub load: fn() -> tree_sitter::Language,
-    pub sketch: fn(&[u8]) -> Sketch<'_>,
-    pub line_comments: &'static [&'static str],
-    rules: &'static [Rules],
-    roles: OnceLock<Vec<Option<Role>>>,
+/// What gives a file its structure.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// Words that start a definition, brackets and indentation.
+    Code,
+    /// Code in `<script>` elements, or in front matter.
+    Component,
+    Markdown,
+    /// Keys and indentation, as in YAML.
+    Keys,
+    Json,
+    /// Names in square brackets, as in TOML.
+    Tables,
+    /// Whatever stands before a brace, as in CSS.
+    Blocks,
+    Xml,
+    Sql,
+    /// Nothing. A sentence must not be taken for a definition.
+    Prose,
 }
 
 pub struct Language {
-    name: &'static str,
+    /// A grammar of this name reads it.
+    pub name: &'static str,
+    /// The endings of its files, or whole names without a dot, in lower case.
     endings: &'static str,
-    /// Markdown has none.
-    pub(super) grammar: Option<Grammar>,
-}
-
-impl Language {
-    pub fn of(file_name: &[u8]) -> Option<&'static Self> {
-        let ending = &file_name[memchr::memrchr(b'.', file_name)? + 1..];
-        LANGUAGES
-            .iter()
-            .find(|language| language.endings.split(' ').any(|known| known.as_bytes().eq_ignore_ascii_case(ending)))
-    }
-
-    pub fn name(&self) -> &'static str {
-        self.name
-    }
-}
-
-impl Grammar {
-    /// The role of each kind of node, by its id.
-    pub fn roles(&self) -> &[Option<Role>] {
-        self.roles.get_or_init(|| {
-            let language = (self.load)();
-            let mut roles = vec![None; language.node_kind_count()];
-            for (kinds, role) in self.rules.iter().copied().flatten() {
-                for kind in kinds.split(' ') {
-                    let id = language.id_for_node_kind(kind, true);
-                    debug_assert_ne!(id, 0, "the grammar has no {kind}");
-                    roles[usize::from(id)] = Some(*role);
-                }
-            }
-            roles
-        })
-    }
+    /// What the `#!` line of a script names, without a version.
+    interpreters: &'static str,
+    pub(super) form: Form,
+    pub(super) syntax: &'static Syntax,
 }
 
 const fn row(
     name: &'static str,
     endings: &'static str,
-    load: fn() -> tree_sitter::Language,
-    sketch: fn(&[u8]) -> Sketch<'_>,
-    line_comments: &'static [&'static str],
-    rules: &'static [Rules],
+    interpreters: &'static str,
+    form: Form,
+    syntax: &'static Syntax,
 ) -> Language {
-    Language { name, endings, grammar: Some(Grammar { load, sketch, line_comments, rules, roles: OnceLock::new() }) }
+    Language { name, endings, interpreters, form, syntax }
 }
 
-const SLASHES: &[&str] = &["//"];
-
+/// The last row serves every file that no other does.
 #[rustfmt::skip]
-pub(super) static LANGUAGES: [Language; 13] = [
-    row("typescript", "ts mts cts", || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), rewrite::typescript, SLASHES, &[SCRIPT, TYPESCRIPT]),
-    row("tsx", "tsx", || tree_sitter_typescript::LANGUAGE_TSX.into(), rewrite::tsx, SLASHES, &[SCRIPT, TYPESCRIPT]),
-    row("javascript", "js mjs cjs jsx", || tree_sitter_javascript::LANGUAGE.into(), verbatim, SLASHES, &[SCRIPT, JAVASCRIPT]),
-    row("python", "py pyi pyw", || tree_sitter_python::LANGUAGE.into(), rewrite::python, &["#"], &[PYTHON]),
-    row("go", "go", || tree_sitter_go::LANGUAGE.into(), rewrite::go, SLASHES, &[GO]),
-    row("rust", "rs", || tree_sitter_rust::LANGUAGE.into(), verbatim, SLASHES, &[RUST]),
-    row("java", "java", || tree_sitter_java::LANGUAGE.into(), verbatim, SLASHES, &[JAVA]),
-    row("c", "c", || tree_sitter_c::LANGUAGE.into(), rewrite::c, SLASHES, &[C]),
-    row("cpp", "h cc cpp cxx c++ hh hpp hxx h++ inl ipp", || tree_sitter_cpp::LANGUAGE.into(), rewrite::c, SLASHES, &[C, CPP]),
-    row("csharp", "cs", || tree_sitter_c_sharp::LANGUAGE.into(), verbatim, SLASHES, &[CSHARP]),
-    row("ruby", "rb rake gemspec", || tree_sitter_ruby::LANGUAGE.into(), rewrite::ruby, &["#"], &[RUBY]),
-    row("php", "php phtml", || tree_sitter_php::LANGUAGE_PHP.into(), verbatim, &["//", "#"], &[PHP]),
-    Language { name: "markdown", endings: "md markdown mdx", grammar: None },
+pub(super) static LANGUAGES: [Language; 39] = [
+    row("typescript", "ts mts cts", "deno bun tsx ts-node", Code, &syntax::SCRIPT),
+    row("tsx", "tsx", "", Code, &syntax::SCRIPT),
+    row("javascript", "js mjs cjs jsx", "node nodejs zx", Code, &syntax::SCRIPT),
+    row("python", "py pyi pyw bzl bazel star sconstruct sconscript", "python pypy uv", Code, &syntax::PYTHON),
+    row("go", "go", "", Code, &syntax::GO),
+    row("rust", "rs", "", Code, &syntax::RUST),
+    row("java", "java", "", Code, &syntax::JAVA),
+    row("c", "c", "", Code, &syntax::C),
+    row("cpp", "h cc cpp cxx c++ hh hpp hxx h++ inl ipp cu cuh ino", "", Code, &syntax::C),
+    row("csharp", "cs", "", Code, &syntax::JAVA),
+    row("ruby", "rb rake gemspec ru gemfile rakefile podfile fastfile", "ruby", Code, &syntax::RUBY),
+    row("php", "php phtml", "php", Code, &syntax::PHP),
+    row("markdown", "md markdown mdx", "", Markdown, &syntax::PLAIN),
+    row("component", "vue svelte astro", "", Component, &syntax::SCRIPT),
+    row("kotlin", "kt kts", "kotlin", Code, &syntax::KOTLIN),
+    row("swift", "swift", "swift", Code, &syntax::SWIFT),
+    row("scala", "scala sc sbt", "scala", Code, &syntax::KOTLIN),
+    row("zig", "zig v odin sol gleam", "", Code, &syntax::GO),
+    row("dart", "dart groovy gradle jenkinsfile", "dart groovy", Code, &syntax::DART),
+    row("c-like", "m mm d vala glsl hlsl metal cl", "", Code, &syntax::C),
+    row("lua", "lua luau", "lua luajit resty", Code, &syntax::LUA),
+    row("elixir", "ex exs jl cr", "elixir julia crystal", Code, &syntax::ELIXIR),
+    row("shell", "sh bash zsh ksh bats fish bashrc zshrc", "sh bash zsh ksh dash ash bats fish", Code, &syntax::SHELL),
+    row("powershell", "ps1 psm1", "pwsh", Code, &syntax::POWERSHELL),
+    row("perl", "pl pm t r awk tcl", "perl Rscript awk gawk", Code, &syntax::PERL),
+    row("nim", "nim gd mojo pyx coffee", "", Code, &syntax::PYTHON),
+    row("lisp", "clj cljs cljc el lisp scm rkt fnl", "", Code, &syntax::LISP),
+    row("sql", "sql psql ddl", "", Sql, &syntax::SQL),
+    row("yaml", "yml yaml", "", Keys, &syntax::HASHES),
+    row("make", "mk mak makefile gnumakefile justfile", "make", Keys, &syntax::HASHES),
+    row("json", "json jsonc json5 ipynb webmanifest avsc", "", Json, &syntax::JSON),
+    row("toml", "toml pipfile", "", Tables, &syntax::PYTHON),
+    row("ini", "ini cfg editorconfig gitconfig gitmodules service desktop", "", Tables, &syntax::INI),
+    row("css", "css scss less pcss dts dtsi", "", Blocks, &syntax::CSS),
+    row("terraform", "tf tfvars hcl conf nix", "", Blocks, &syntax::TERRAFORM),
+    row("schema", "proto graphql gql prisma thrift", "", Blocks, &syntax::SCHEMA),
+    row("xml", "xml html htm xhtml svg xsd xsl xslt plist xaml csproj props targets resx storyboard", "", Xml, &syntax::PLAIN),
+    row("prose", "txt text rst adoc tex log csv tsv ndjson jsonl lock sum map po patch diff snap", "", Prose, &syntax::PLAIN),
+    row("unknown", "", "", Code, &syntax::UNKNOWN),
 ];
 
-const SCRIPT: Rules = &[
-    ("function_declaration generator_function_declaration method_definition", Named(Function, "name")),
-    ("function_expression generator_function", Named(Function, "name")),
-    ("class_declaration class", Named(Type, "name")),
-    ("variable_declarator", Binding { name: "name", value: "value", variable: true }),
-    ("pair", Binding { name: "key", value: "value", variable: false }),
-    ("assignment_expression", Binding { name: "left", value: "right", variable: false }),
-    ("export_statement lexical_declaration variable_declaration", Wrapper),
-    ("decorator", Attribute),
-    ("arrow_function for_statement for_in_statement if_statement try_statement while_statement", Local),
-    ("switch_statement class_static_block", Local),
-    ("import_statement string", Opaque),
-];
+static BY_ENDING: LazyLock<HashMap<&[u8], &Language>> = LazyLock::new(|| {
+    let endings = |language: &'static Language| {
+        language.endings.split_whitespace().map(move |ending| (ending.as_bytes(), language))
+    };
+    LANGUAGES.iter().flat_map(endings).collect()
+});
 
-const JAVASCRIPT: Rules = &[("field_definition", Binding { name: "property", value: "value", variable: false })];
+impl Language {
+    /// `start` is the start of the file's text.
+    pub fn of(file_name: &[u8], start: &[u8]) -> &'static Self {
+        let ending = file_name.rsplit(|&byte| byte == b'.').next().unwrap_or_default().to_ascii_lowercase();
+        let by_interpreter = || {
+            let interpreter = interpreter(start)?;
+            LANGUAGES
+                .iter()
+                .find(|language| language.interpreters.split_whitespace().any(|known| known.as_bytes() == interpreter))
+        };
+        let by_ending = BY_ENDING.get(ending.as_slice()).copied();
+        // A script may well be called `log` or `diff`.
+        let known =
+            if file_name.contains(&b'.') { by_ending.or_else(by_interpreter) } else { by_interpreter().or(by_ending) };
+        known.unwrap_or(&LANGUAGES[LANGUAGES.len() - 1])
+    }
+}
 
-const TYPESCRIPT: Rules = &[
-    ("abstract_class_declaration interface_declaration type_alias_declaration enum_declaration", Named(Type, "name")),
-    ("internal_module module", Named(Module, "name")),
-    ("public_field_definition", Binding { name: "name", value: "value", variable: false }),
-    ("ambient_declaration", Wrapper),
-    ("type_annotation interface_body object_type", Opaque),
-];
-
-const PYTHON: Rules = &[
-    ("function_definition", Named(Function, "name")),
-    ("class_definition", Named(Type, "name")),
-    ("type_alias_statement", Named(Type, "left")),
-    ("assignment", Binding { name: "left", value: "right", variable: true }),
-    ("decorated_definition", Wrapper),
-    ("call string list dictionary tuple parameters return_statement decorator", Opaque),
-];
-
-const GO: Rules = &[
-    ("function_declaration method_declaration", Named(Function, "name")),
-    ("type_spec type_alias", Named(Type, "name")),
-    ("const_spec var_spec", Binding { name: "name", value: "value", variable: true }),
-    ("block literal_value parameter_list struct_type interface_type import_declaration", Opaque),
-];
-
-const RUST: Rules = &[
-    ("function_item macro_definition", Named(Function, "name")),
-    ("struct_item enum_item union_item trait_item type_item", Named(Type, "name")),
-    ("impl_item", Named(Type, "type")),
-    ("mod_item", WithBody(Module, "name")),
-    ("const_item static_item", Named(Variable, "name")),
-    ("attribute_item", Attribute),
-    ("token_tree use_declaration parameters field_declaration_list", Opaque),
-];
-
-const JAVA: Rules = &[
-    ("method_declaration constructor_declaration compact_constructor_declaration", Named(Function, "name")),
-    ("class_declaration interface_declaration enum_declaration record_declaration", Named(Type, "name")),
-    ("annotation_type_declaration", Named(Type, "name")),
-    ("module_declaration", Named(Module, "name")),
-    ("variable_declarator", Binding { name: "name", value: "value", variable: true }),
-    ("field_declaration constant_declaration", Wrapper),
-    ("block", Local),
-    ("import_declaration formal_parameters modifiers", Opaque),
-];
-
-const C: Rules = &[
-    ("function_definition", Declarator(Function)),
-    ("type_definition", Declarator(Type)),
-    ("declaration", Declarator(Variable)),
-    ("struct_specifier union_specifier enum_specifier", WithBody(Type, "name")),
-    ("compound_statement", Local),
-    ("initializer_list parameter_list expression_statement enumerator_list", Opaque),
-];
-
-const CPP: Rules = &[
-    ("class_specifier", WithBody(Type, "name")),
-    ("alias_declaration concept_definition", Named(Type, "name")),
-    ("namespace_definition", Named(Module, "name")),
-    ("template_declaration", Wrapper),
-];
-
-const CSHARP: Rules = &[
-    ("method_declaration constructor_declaration destructor_declaration", Named(Function, "name")),
-    ("local_function_statement", Named(Function, "name")),
-    ("operator_declaration", Named(Function, "operator")),
-    ("conversion_operator_declaration", Named(Function, "type")),
-    ("class_declaration struct_declaration interface_declaration enum_declaration", Named(Type, "name")),
-    ("record_declaration delegate_declaration", Named(Type, "name")),
-    ("namespace_declaration file_scoped_namespace_declaration", Named(Module, "name")),
-    ("property_declaration event_declaration variable_declarator", Named(Variable, "name")),
-    ("field_declaration variable_declaration", Wrapper),
-    ("block", Local),
-    ("using_directive parameter_list attribute_list", Opaque),
-];
-
-const RUBY: Rules = &[
-    ("method singleton_method", Named(Function, "name")),
-    ("class", Named(Type, "name")),
-    ("module", Named(Module, "name")),
-    ("assignment", Binding { name: "left", value: "right", variable: true }),
-    ("block do_block lambda", Local),
-    ("string", Opaque),
-];
-
-const PHP: Rules = &[
-    ("function_definition method_declaration", Named(Function, "name")),
-    ("class_declaration interface_declaration trait_declaration enum_declaration", Named(Type, "name")),
-    ("namespace_definition", WithBody(Module, "name")),
-    ("const_element", Named(Variable, "name")),
-    ("assignment_expression", Binding { name: "left", value: "right", variable: false }),
-    ("const_declaration", Wrapper),
-    ("string encapsed_string formal_parameters", Opaque),
-];
+/// `python` for `#!/usr/bin/env -S python3.12 -u`.
+fn interpreter(start: &[u8]) -> Option<&[u8]> {
+    let line = start[..start.len().min(256)].strip_prefix(b"#!")?.lines().next()?;
+    let mut programs = line.split(u8::is_ascii_whitespace).filter_map(|word| word.rsplit(|&byte| byte == b'/').next());
+    let program = programs.find(|word| !matches!(*word, [] | b"env" | [b'-', ..]) && !word.contains(&b'='))?;
+    Some(&program[..=program.rfind_not_byteset("0123456789.")?])
+}

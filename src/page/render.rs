@@ -64,11 +64,16 @@ pub fn count(chunk: &mut Chunk, path: &str, count: usize) {
         path: &'a str,
         count: usize,
     }
+    object(chunk, &Entry { path, count }, path.len());
+}
+
+/// `text_bytes` is the length of its strings.
+pub fn object(chunk: &mut Chunk, entry: &impl Serialize, text_bytes: usize) {
     chunk.entry(|out| {
         let start = out.len();
-        write_json(out, &Entry { path, count });
+        write_json(out, entry);
         out.push(b',');
-        Size { weight: path.len() + OBJECT_WEIGHT, heap: LINE_BYTES + path_heap(out.len() - start) }
+        Size { weight: text_bytes + OBJECT_WEIGHT, heap: LINE_BYTES + path_heap(out.len() - start) }
     });
 }
 

@@ -42,6 +42,12 @@ pub struct Reading {
     pub checks_utf8: bool,
 }
 
+impl Reading {
+    /// As a search reads by default.
+    pub const PLAIN: Self =
+        Self { verbatim: false, encoding: UTF_8, clean_all: false, whole: false, checks_utf8: false };
+}
+
 /// What the entries of a grep are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Report {

@@ -81,7 +81,7 @@ pub enum Format {
     /// One to a line. A NUL, which no name can hold, stands for a line break in a name.
     #[default]
     Paths,
-    /// Counts.
+    /// Counts, or definitions.
     Json,
     /// Matches.
     Records,

@@ -9,9 +9,11 @@ use crate::sandbox::Root;
 use crate::test_tree::TestTree;
 
 fn query(request: Value) -> Result<Query> {
-    let (tree, request) = (TestTree::of_hits("src/a.ts"), serde_json::from_value(request).unwrap());
+    let (tree, request): (_, Request) = (TestTree::of_hits("src/a.ts"), serde_json::from_value(request).unwrap());
     let sandbox = Arc::new(Root::new(tree.root(), &[])?).open()?.unwrap();
-    Grep::new(&request, &Control::default())?;
+    if request.goal != Goal::Paths {
+        Grep::new(&request, &Control::default())?;
+    }
     Query::new(&request, &sandbox)
 }
 

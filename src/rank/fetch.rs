@@ -13,6 +13,7 @@ use crate::cache::Cache;
 use crate::control::Control;
 use crate::error::Halt;
 use crate::grep::{FileScan, file};
+use crate::outline::{Effort, MAX_PARSED_BYTES};
 use crate::page::{Chunk, Outcome, Pager, render};
 use crate::query::{Format, Grep, Paging, Report};
 use crate::run::{Collector, Job, Output, Sink};
@@ -21,7 +22,8 @@ use crate::walk::{Tree, Worker};
 
 /// Parsing takes about 0.2 ms a kilobyte. The bound is in bytes, so that every run parses the same files.
 const PARSED_BYTES: u64 = 600_000;
-const MAX_OUTLINED_BYTES: u64 = 2 << 20;
+/// The other files are outlined from their layout, which is over ten times as fast, up to this many bytes.
+const OUTLINED_BYTES: u64 = 16 << 20;
 /// How many hits may get code. The likely definitions are the first to.
 const HITS_WITH_CODE: usize = 24;
 
@@ -59,7 +61,8 @@ pub struct Pick {
     file: usize,
     /// In the order of the file.
     hits: Vec<Chosen>,
-    is_worth_parsing: bool,
+    /// Absent if the page has outlined enough.
+    effort: Option<Effort>,
 }
 
 impl Fetch {
@@ -97,13 +100,23 @@ impl Fetch {
         with_code.sort_by_key(|&index| std::cmp::Reverse(guessed(&candidates[index])));
         with_code.truncate(if self.call.grep.only_matching { 0 } else { HITS_WITH_CODE });
 
-        let (mut picks, mut pick_of_file, mut parsed) = (Vec::<Pick>::new(), HashMap::new(), 0);
+        let (mut picks, mut pick_of_file) = (Vec::<Pick>::new(), HashMap::new());
+        let (mut parsed, mut outlined) = (0, 0);
         for (index, &Candidate { file, hit }) in candidates.iter().enumerate() {
             let pick = *pick_of_file.entry(file).or_insert_with(|| {
                 let bytes = self.files[file].bytes;
-                let is_worth_parsing = bytes <= MAX_OUTLINED_BYTES && (parsed == 0 || parsed + bytes <= PARSED_BYTES);
-                parsed += if is_worth_parsing { bytes } else { 0 };
-                picks.push(Pick { file, hits: Vec::new(), is_worth_parsing });
+                // UTF-16 takes twice the bytes.
+                let effort = if bytes <= 2 * MAX_PARSED_BYTES as u64 && (parsed == 0 || parsed + bytes <= PARSED_BYTES)
+                {
+                    parsed += bytes;
+                    Some(Effort::Parse)
+                } else if outlined + bytes <= OUTLINED_BYTES {
+                    outlined += bytes;
+                    Some(Effort::LayoutOnly)
+                } else {
+                    None
+                };
+                picks.push(Pick { file, hits: Vec::new(), effort });
                 picks.len() - 1
             });
             picks[pick].hits.push(Chosen { hit, candidate: index, has_code: with_code.contains(&index) });
@@ -117,8 +130,8 @@ impl Fetch {
     fn open(&self, pick: Pick, worker: &mut Worker, output: &mut Output<Task, Chunk>) -> Result<(), Halt> {
         let Some(mut scan) = file::reopen(&self.files[pick.file].file, &self.call.grep, worker)? else { return Ok(()) };
         scan.least_context = found::PLAIN_CODE;
-        if pick.is_worth_parsing {
-            scan.want_outline(self.call.cache);
+        if let Some(effort) = pick.effort {
+            scan.want_outline(effort, self.call.cache);
         }
         self.scan(pick, Box::new(scan), worker, output)
     }
@@ -138,7 +151,7 @@ impl Fetch {
                     hit,
                     pick.hits[index],
                     &self.files[pick.file],
-                    pick.is_worth_parsing,
+                    pick.effort.is_some(),
                     output.part(),
                 )?;
             }

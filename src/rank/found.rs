@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Closeness, MatchingFile, interest};
 use crate::error::Halt;
 use crate::grep::{Hit, Scan, Scope};
-use crate::outline::{Definition, Kind};
+use crate::outline::{Definition, Kind, Naming};
 use crate::page::record::Match;
 use crate::page::{Chunk, render};
 use crate::query::{Report, Shape};
@@ -57,13 +57,13 @@ struct Detailed<'a> {
     heading: String,
 }
 
-/// Where the file `is_parsed`, its real definitions count and not the guessed ones.
+/// Where the file `is_outlined`, its real definitions count and not the guessed ones.
 pub(super) fn render(
     scan: &mut Scan,
     hit: Hit,
     chosen: Chosen,
     file: &MatchingFile,
-    is_parsed: bool,
+    is_outlined: bool,
     chunk: &mut Chunk,
 ) -> Result<(), Halt> {
     let Report::Matches(shape) = scan.grep.report else { return Ok(()) };
@@ -79,7 +79,7 @@ pub(super) fn render(
             defines = Some((definition, closeness));
         }
     }
-    let guessed = if is_parsed { Closeness::None } else { file.guessed_closeness(chosen.hit) };
+    let guessed = if is_outlined { Closeness::None } else { file.guessed_closeness(chosen.hit) };
     let detailed = |definition| detailed(scan, definition, line, start);
     entry.set_more(&Found {
         candidate: chosen.candidate,
@@ -124,7 +124,14 @@ fn closeness(entry: &Match, definition: &Definition) -> Closeness {
     let is_on_its_lines = (entry.line..=entry.line + entry.further_lines as u64).contains(&definition.line.into());
     let name = is_on_its_lines.then(|| find_word(&entry.text.bytes, definition.name.as_bytes())).flatten();
     let closest = |name| entry.ranges.iter().map(|&[start, end]| Closeness::of(&(start..end), &name)).max();
-    name.and_then(closest).unwrap_or(Closeness::None)
+    let closeness = name.and_then(closest).unwrap_or(Closeness::None);
+    // Keys and titles repeat the names that source code defines, and must not come before it.
+    match definition.naming {
+        Naming::Identifier => closeness,
+        Naming::Key if closeness == Closeness::WholeName => closeness,
+        Naming::Title if closeness == Closeness::WholeName && definition.name.contains(' ') => closeness,
+        Naming::Key | Naming::Title => Closeness::None,
+    }
 }
 
 /// In UTF-16 units, as the ranges of a match are. A name may first occur inside another word, as `Store` does in

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Closeness, MatchingFile, Tier};
 use crate::error::Halt;
 use crate::grep::{FileScan, Hit, Scan, file};
-use crate::outline::guess_defined_name;
+use crate::outline::{Language, guess_defined_name};
 use crate::page::{Answer, Chunk, Notice, Outcome, Pager};
 use crate::query::{Grep, Paging};
 use crate::run::{Collector, Page, Part, Sink};
@@ -38,6 +38,7 @@ pub struct Surveyed<Rest = Outcome> {
 /// What is known of a file so far.
 pub struct Tally {
     scan: FileScan,
+    language: &'static Language,
     is_generated: bool,
     long_lines: usize,
     likely: Vec<(usize, Closeness)>,
@@ -72,13 +73,18 @@ impl Visitor for Survey {
         }
         let header = &scan.window.text()[..scan.window.text().len().min(HEADER_BYTES)];
         let is_generated = GENERATED_MARKS.iter().any(|mark| memchr::memmem::find(header, mark.as_bytes()).is_some());
-        self.resume(Box::new(Tally { scan, is_generated, long_lines: 0, likely: Vec::new() }), worker, output);
+        let language = Language::of(scan.file.name(), header);
+        self.resume(
+            Box::new(Tally { scan, language, is_generated, long_lines: 0, likely: Vec::new() }),
+            worker,
+            output,
+        );
     }
 
     fn resume(&self, mut tally: Box<Tally>, worker: &mut Worker, output: Output) {
-        let Tally { scan, long_lines, likely, .. } = &mut *tally;
+        let Tally { scan, language, long_lines, likely, .. } = &mut *tally;
         let result = scan.run(&self.grep, usize::MAX, worker, |scan, hit| {
-            match guess(scan, &hit)? {
+            match guess(scan, &hit, language)? {
                 None => *long_lines += 1,
                 Some(Closeness::None) => {}
                 Some(closeness) => {
@@ -102,7 +108,7 @@ impl Visitor for Survey {
 }
 
 /// How closely a hit matches the name that its line seems to define. `None` if the line is too long to show.
-fn guess(scan: &Scan, hit: &Hit) -> Result<Option<Closeness>, Halt> {
+fn guess(scan: &Scan, hit: &Hit, language: &Language) -> Result<Option<Closeness>, Halt> {
     // A hit may be one match of very many in its line, so the line's end is looked for only within the hit.
     let text = &scan.window().text()[hit.lines.clone()];
     let length = memchr::memchr(b'\n', text).unwrap_or(text.len());
@@ -114,7 +120,7 @@ fn guess(scan: &Scan, hit: &Hit) -> Result<Option<Closeness>, Halt> {
         return Ok(Some(best));
     }
     let line = scan.window().line(hit.lines.start..hit.lines.start + length);
-    let Some(name) = guess_defined_name(&line) else { return Ok(Some(best)) };
+    let Some(name) = guess_defined_name(language, &line) else { return Ok(Some(best)) };
     for index in 0.. {
         let found = match &hit.ranges {
             Some(ranges) => ranges.get(index).cloned(),
@@ -129,7 +135,7 @@ fn guess(scan: &Scan, hit: &Hit) -> Result<Option<Closeness>, Halt> {
 
 impl Tally {
     fn finish(self) -> MatchingFile {
-        let Self { scan, is_generated, long_lines, likely } = self;
+        let Self { scan, is_generated, long_lines, likely, .. } = self;
         let (path, hits, is_mostly_long) = (scan.file.path(), scan.hits, long_lines > scan.hits / 2);
         let tier = Tier::of(&path, is_generated, is_mostly_long);
         MatchingFile {

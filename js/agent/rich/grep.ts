@@ -123,10 +123,13 @@ function rowsOf(match: Line & Pick<Found, 'before' | 'after'> & { part?: number 
   return [...own, ...around.map((line) => rowOf(line, '-'))]
 }
 
-/** The two innermost definitions around a match, such as its method and its class. A namespace says too little. */
-function headingsOf({ scopes, line }: Found, matches: number): Row[] {
+/**
+ * The two innermost definitions around a match, such as its method and its class. A namespace says too little. One heading
+ * of a document is enough, but keys repeat, so configuration gets three.
+ */
+function headingsOf({ scopes, line, path }: Found, matches: number): Row[] {
   const around = scopes.filter((scope) => scope.line < line && scope.kind !== 'module')
-  const innermost = around.slice(around.at(-1)?.kind === 'section' ? -1 : -2)
+  const innermost = around.slice(around.at(-1)?.kind === 'section' ? (/\.(mdx?|markdown)$/i.test(path) ? -1 : -3) : -2)
   return innermost.map((scope) => ({ line: scope.line, mark: '=', text: headingOf(scope, matches > FEW_MATCHES) }))
 }
 

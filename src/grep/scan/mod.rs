@@ -17,6 +17,7 @@ use std::time::Instant;
 use super::Window;
 use crate::control::Control;
 use crate::error::Halt;
+use crate::outline::MAX_TEXT_BYTES;
 use crate::query::Grep;
 use crate::walk::{Selected, Worker};
 use scopes::Outlining;
@@ -140,7 +141,7 @@ impl Scan<'_> {
             self.at.path = self.at.file.path();
         }
         self.at.entries += 1;
-        self.make_outline()?;
+        self.at.make_outline(self.control)?;
         Ok(self.at.line_number(hit.lines.start))
     }
 
@@ -170,7 +171,7 @@ impl Scan<'_> {
 
     /// Moves the window on, but keeps the lines that the next hit may need as context.
     fn advance(&mut self) -> Result<(), Halt> {
-        if self.at.window.text().len() > scopes::MAX_STORED_BYTES {
+        if self.at.window.text().len() > MAX_TEXT_BYTES {
             self.at.outlining = Outlining::Off;
         }
         let mut keep = if matches!(self.at.outlining, Outlining::Off) { self.at.position } else { 0 };

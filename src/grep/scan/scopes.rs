@@ -6,12 +6,10 @@ use serde::Serialize;
 
 use super::{FileScan, Scan};
 use crate::cache::{Cache, Memo};
+use crate::control::Control;
 use crate::error::Halt;
 use crate::ignore::fingerprint;
-use crate::outline::{Definition, Kind, Language, MAX_FILE_BYTES, Outline};
-
-/// A file as large as this on disk can still be small enough as clean UTF-8.
-pub const MAX_STORED_BYTES: usize = 2 * MAX_FILE_BYTES + 2;
+use crate::outline::{Definition, Effort, Kind, Language, MAX_TEXT_BYTES, Outline};
 
 static OUTLINES: Memo<Outline> = Memo::new();
 
@@ -20,7 +18,7 @@ pub enum Outlining {
     Off,
     /// It is made at the first hit. Until then the window drops nothing.
     Wanted {
-        language: &'static Language,
+        effort: Effort,
         may_keep: bool,
     },
     Made(Arc<Outline>),
@@ -45,40 +43,35 @@ impl<'a> Scope<'a> {
 
 impl FileScan {
     /// To be called before the scan runs.
-    pub fn want_outline(&mut self, cache: Cache) {
-        let language = Language::of(self.file.name()).filter(|_| self.window.file_bytes <= MAX_STORED_BYTES as u64);
-        if let Some(language) = language {
-            self.outlining = Outlining::Wanted { language, may_keep: cache.remembers() };
+    pub fn want_outline(&mut self, effort: Effort, cache: Cache) {
+        if self.window.file_bytes <= MAX_TEXT_BYTES as u64 {
+            self.outlining = Outlining::Wanted { effort, may_keep: cache.remembers() };
         }
     }
-}
 
-impl Scan<'_> {
-    pub(super) fn make_outline(&mut self) -> Result<(), Halt> {
-        let Outlining::Wanted { language, may_keep } = self.at.outlining else { return Ok(()) };
-        self.at.outlining = Outlining::Off;
-        while !self.at.window.is_last && self.at.window.text().len() <= MAX_STORED_BYTES {
-            self.at.window.advance(0, self.control)?;
-        }
-        let text = self.at.window.clean_text();
-        // The window ends every file with a newline, which the file itself may lack.
-        if !self.at.window.is_last || text.len() > MAX_FILE_BYTES + 1 {
+    pub(super) fn make_outline(&mut self, control: &Control) -> Result<(), Halt> {
+        let Outlining::Wanted { effort, may_keep } = self.outlining else { return Ok(()) };
+        self.outlining = Outlining::Off;
+        self.window.read_up_to(MAX_TEXT_BYTES, control)?;
+        if !self.window.is_last {
             return Ok(());
         }
-        let key = may_keep.then(|| fingerprint((language.name(), &text)));
+        let text = self.window.clean_text();
+        let language = Language::of(self.file.name(), &text);
+        let key = may_keep.then(|| fingerprint((language.name, effort, &text)));
         let outline = match key.and_then(|key| OUTLINES.get(key)) {
             Some(outline) => outline,
-            None => {
-                Arc::new(Outline::of(language, &text[..text.len().min(MAX_FILE_BYTES)], &|| self.control.is_over())?)
-            }
+            None => Arc::new(Outline::of(language, &text, effort, &|| control.is_over())?),
         };
         if let Some(key) = key {
             OUTLINES.keep(key, &outline, outline.bytes());
         }
-        self.at.outlining = Outlining::Made(outline);
+        self.outlining = Outlining::Made(outline);
         Ok(())
     }
+}
 
+impl Scan<'_> {
     /// From the outermost to the innermost.
     pub fn definitions_at(&self, line: u64) -> impl Iterator<Item = &Definition> {
         let outline = if let Outlining::Made(outline) = &self.at.outlining { Some(outline) } else { None };

@@ -65,6 +65,24 @@ pub fn is_prototype_or_macro(header: &[Token<'_>]) -> bool {
     first.is_some_and(|part| is_parameters(part) && !part.has_declarator() && !part.token.text.starts_with(b"__"))
 }
 
+/// Takes `API` out of `class API Name : Base`, and `API(x)` too. The header is that of a brace.
+pub fn drop_export_macros(header: &mut Vec<Token<'_>>) {
+    let Some(keyword) = header.iter().rposition(|token| matches!(token.text, b"class" | b"struct")) else { return };
+    let after = &header[keyword + 1..];
+    let words: Vec<_> = parts(after).take_while(|part| part.token.is_word() && part.token.text != b"final").collect();
+    let length = |parts: &[Part]| parts.iter().map(|part| 1 + part.group.len()).sum::<usize>();
+    let is_macro =
+        |part: &Part| !part.token.text.iter().any(u8::is_ascii_lowercase) || part.token.text.starts_with(b"__");
+    if let [macros @ .., name] = words.as_slice()
+        && name.group.is_empty()
+        && macros.iter().all(is_macro)
+        && after.get(length(&words)).is_none_or(|next| matches!(next.text, b":" | b"final" | b"<"))
+    {
+        let end = keyword + 1 + length(macros);
+        header.drain(keyword + 1..end);
+    }
+}
+
 /// Whether the brace after `header` opens a function, an initialiser or an enum, and not a type or a namespace.
 pub fn opens_body(header: &[Token<'_>]) -> bool {
     let mut is_body = true;

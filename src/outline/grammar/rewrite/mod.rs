@@ -20,16 +20,16 @@ pub use python::python;
 pub use ruby::ruby;
 pub use typescript::{tsx, typescript};
 
-use super::Definition;
+use crate::outline::Definition;
 
-pub struct Sketch<'a> {
+pub struct Rewritten<'a> {
     pub text: Cow<'a, [u8]>,
     /// The C macros that were taken out, in order.
     pub macros: Vec<Definition>,
 }
 
-pub fn verbatim(text: &[u8]) -> Sketch<'_> {
-    Sketch { text: text.into(), macros: Vec::new() }
+pub fn verbatim(text: &[u8]) -> Rewritten<'_> {
+    Rewritten { text: text.into(), macros: Vec::new() }
 }
 
 /// Text that is written token by token, each on the line that it came from.

@@ -3,12 +3,12 @@
 //! The grammar's scanner saves two bytes for each level of indentation, and overruns its buffer from 384 levels. Each level
 //! is wider than the last, so there are no more levels than `WIDE` and the number of wider lines together.
 
-use super::{Sketch, verbatim};
+use super::{Rewritten, verbatim};
 
 const WIDE: usize = 200;
 const MAX_WIDE_LINES: usize = 150;
 
-pub fn python(text: &[u8]) -> Sketch<'_> {
+pub fn python(text: &[u8]) -> Rewritten<'_> {
     // The scanner counts from 0 after each of these. It takes a NUL for the end of a comment.
     let line_ends = (0..text.len()).filter(|&at| matches!(text[at], b'\n' | b'\r' | b'\x0c' | 0));
     let mut wide_starts = line_ends.filter(|&at| is_wide(&text[at + 1..]));

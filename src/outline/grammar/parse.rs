@@ -9,10 +9,10 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
-use super::IsOver;
-use super::languages::Grammar;
 use super::memory;
+use super::table::Grammar;
 use crate::error::Halt;
+use crate::outline::IsOver;
 
 /// Tree-sitter reports its progress after this many steps.
 const STEPS_PER_REPORT: usize = 100;

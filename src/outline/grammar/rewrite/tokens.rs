@@ -2,6 +2,8 @@
 
 use memchr::{memchr, memchr_iter, memmem};
 
+pub use crate::outline::layout::is_word_byte;
+
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
     pub text: &'a [u8],
@@ -25,10 +27,6 @@ pub struct Tokens<'a> {
     text: &'a [u8],
     at: usize,
     line: u32,
-}
-
-pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
 }
 
 impl<'a> Tokens<'a> {

@@ -2,7 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::Kind;
+use super::calls;
+use crate::outline::Kind;
 
 /// How many nodes deep a name or a value is looked for.
 const MAX_STEPS: usize = 16;
@@ -55,8 +56,8 @@ pub fn declared(mut node: Node<'_>) -> Option<(Node<'_>, bool)> {
     None
 }
 
-/// The function or class that a value is, within any brackets and casts.
-pub fn bound(mut value: Node<'_>) -> Option<(Node<'_>, Kind)> {
+/// The function or class that a value is, within any brackets, casts and calls that wrap it.
+pub fn bound<'tree>(mut value: Node<'tree>, text: &[u8]) -> Option<(Node<'tree>, Kind)> {
     for _ in 0..MAX_STEPS {
         match value.kind() {
             "arrow_function"
@@ -66,6 +67,7 @@ pub fn bound(mut value: Node<'_>) -> Option<(Node<'_>, Kind)> {
             | "lambda_expression"
             | "func_literal"
             | "anonymous_function" => return Some((value, Kind::Function)),
+            "call_expression" => value = calls::wrapped(value, text)?,
             "class" => return Some((value, Kind::Type)),
             "parenthesized_expression" | "as_expression" | "satisfies_expression" | "expression_list" => {
                 value = value.named_child(0)?;

@@ -2,14 +2,15 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
+use crate::outline::{Effort, checks};
 
 fn outline(file_name: &str, text: &str) -> Outline {
-    Outline::of(Language::of(file_name.as_bytes()).unwrap(), text.as_bytes(), &|| false).ok().unwrap()
+    Outline::of(Language::of(file_name.as_bytes(), b""), text.as_bytes(), Effort::Parse, &|| false).ok().unwrap()
 }
 
 #[test]
 fn every_kind_in_the_table_is_in_its_grammar() {
-    for grammar in languages::LANGUAGES.iter().filter_map(|language| language.grammar.as_ref()) {
+    for grammar in &table::GRAMMARS {
         assert!(grammar.roles()[0].is_none());
     }
 }
@@ -57,7 +58,7 @@ proptest! {
 
     #[test]
     fn no_text_or_stop_harms_the_parser(
-        language: usize,
+        language in 0..14_usize,
         stop: usize,
         runs in prop::collection::vec(
             (prop::sample::select(FRAGMENTS.split('|').collect::<Vec<_>>()), prop_oneof![19 => Just(1), 1 => 2..400_usize]),
@@ -71,7 +72,7 @@ proptest! {
 
 #[test]
 fn a_call_that_is_over_is_stopped() {
-    let result = Outline::of(Language::of(b"a.py").unwrap(), b"def f(): pass", &|| true);
+    let result = Outline::of(Language::of(b"a.py", b""), b"def f(): pass", Effort::Parse, &|| true);
     assert!(matches!(result, Err(Halt::Stopped)));
 }
 

@@ -4,7 +4,8 @@
 
 use bstr::ByteSlice;
 
-use super::{Definition, Kind, Outline, tidy_name};
+use super::Found;
+use crate::outline::{Definition, Kind, Naming};
 
 /// The lines since the last blank one.
 #[derive(Clone, Copy)]
@@ -19,8 +20,8 @@ enum Block<'a> {
     Comment,
 }
 
-pub fn outline(text: &[u8]) -> Outline {
-    let mut outline = Outline::default();
+pub fn find(text: &[u8]) -> Found {
+    let mut found = Found::default();
     // The level and index of each section that has not ended.
     let mut open: Vec<(usize, usize)> = Vec::new();
     let mut block = Block::None;
@@ -34,18 +35,10 @@ pub fn outline(text: &[u8]) -> Outline {
         block = if heading.is_some() { Block::None } else { next_block(block, number, line) };
         if let Some((level, first_line, title)) = heading {
             while let Some((_, index)) = open.pop_if(|(outer, _)| *outer >= level) {
-                outline.definitions[index].end_line = if first_line == number { last_text } else { before_block };
+                found.end(index, if first_line == number { last_text } else { before_block });
             }
-            let section = Definition {
-                name: tidy_name(title),
-                kind: Kind::Section,
-                line: first_line,
-                first_line,
-                comment_line: first_line,
-                end_line: number,
-            };
-            if !section.name.is_empty() {
-                open.extend(outline.add(section, open.last().map(|&(_, index)| index)).map(|index| (level, index)));
+            if !title.trim_ascii().is_empty() {
+                open.push((level, found.push(Definition::new(title, Kind::Section, Naming::Identifier, first_line))));
             }
         }
         if !line.trim_ascii().is_empty() {
@@ -53,9 +46,9 @@ pub fn outline(text: &[u8]) -> Outline {
         }
     }
     for (_, index) in open {
-        outline.definitions[index].end_line = last_text;
+        found.end(index, last_text);
     }
-    outline
+    found
 }
 
 fn front_matter_lines(text: &[u8]) -> usize {

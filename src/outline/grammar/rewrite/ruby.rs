@@ -8,11 +8,11 @@ use std::collections::{HashMap, VecDeque};
 use bstr::ByteSlice;
 
 use super::tokens::is_word_byte;
-use super::{Sketch, verbatim};
+use super::{Rewritten, verbatim};
 
 const MAX_NAME_BYTES: usize = 255;
 
-pub fn ruby(text: &[u8]) -> Sketch<'_> {
+pub fn ruby(text: &[u8]) -> Rewritten<'_> {
     if !text.contains_str("<<") {
         return verbatim(text);
     }
@@ -43,7 +43,7 @@ pub fn ruby(text: &[u8]) -> Sketch<'_> {
         out.extend_from_slice(line);
         out.push(b'\n');
     }
-    Sketch { text: out.into(), macros: Vec::new() }
+    Rewritten { text: out.into(), macros: Vec::new() }
 }
 
 /// The name that follows `<<`, and the rest of the line.

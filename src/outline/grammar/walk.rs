@@ -1,15 +1,17 @@
-//! Picks the definitions from a syntax tree, by the roles in the table of languages.
+//! Picks the definitions from a syntax tree, by the roles in the table of grammars.
 //!
 //! One cursor visits the nodes in order, and a stack of `Frame`s stands in for recursion.
 
 use std::iter::Peekable;
+use std::ops::RangeInclusive;
 
 use tree_sitter::{Node, Tree};
 
-use super::languages::{Grammar, Role};
-use super::rewrite::Sketch;
-use super::{Definition, IsOver, Kind, MAX_NESTING, Outline, line_of_row, names, tidy_name};
+use super::rewrite::Rewritten;
+use super::table::{Grammar, Role};
+use super::{calls, names};
 use crate::error::Halt;
+use crate::outline::{Definition, IsOver, Kind, MAX_NESTING, Naming, Outline, line_of_row};
 
 /// Nodes that lie deeper are not visited.
 const MAX_DEPTH: usize = 1000;
@@ -32,12 +34,27 @@ struct Walk<'a> {
     macros: Peekable<std::vec::IntoIter<Definition>>,
     /// The id of the last function or class that a binding named, so that its own name does not define it again.
     bound: Option<usize>,
+    gaps: Gaps,
 }
 
-pub fn outline(grammar: &Grammar, tree: &Tree, sketch: Sketch<'_>, is_over: IsOver) -> Result<Outline, Halt> {
-    let macros = sketch.macros.into_iter().peekable();
-    let mut walk =
-        Walk { roles: grammar.roles(), text: &sketch.text, macros, outline: Outline::default(), bound: None };
+/// The lines that the grammar could not read, in order.
+type Gaps = Vec<RangeInclusive<u32>>;
+
+pub fn outline(
+    grammar: &Grammar,
+    tree: &Tree,
+    rewritten: Rewritten<'_>,
+    is_over: IsOver,
+) -> Result<(Outline, Gaps), Halt> {
+    let macros = rewritten.macros.into_iter().peekable();
+    let mut walk = Walk {
+        roles: grammar.roles(),
+        text: &rewritten.text,
+        macros,
+        outline: Outline::default(),
+        bound: None,
+        gaps: Gaps::new(),
+    };
     let mut cursor = tree.walk();
     let mut frame = Frame::default();
     let mut outer = Vec::new();
@@ -59,7 +76,7 @@ pub fn outline(grammar: &Grammar, tree: &Tree, sketch: Sketch<'_>, is_over: IsOv
         }
     }
     walk.add_macros_before(u32::MAX);
-    Ok(walk.outline)
+    Ok((walk.outline, walk.gaps))
 }
 
 impl Walk<'_> {
@@ -69,6 +86,11 @@ impl Walk<'_> {
             return None;
         }
         let role = self.roles.get(usize::from(node.kind_id())).copied().flatten();
+        if node.is_error() || (matches!(role, Some(Role::Unparsed)) && !frame.is_local && calls::spans_lines(node)) {
+            let lines = line_of_row(node.start_position().row)..=line_of_row(node.end_position().row);
+            let is_new = self.gaps.last().is_none_or(|last| last.end() < lines.end());
+            self.gaps.extend(is_new.then_some(lines));
+        }
         let inner = Frame { lead: None, ..*frame };
         let Some(role) = role else {
             // Modifiers and types come between a wrapper's start and its definition.
@@ -77,6 +99,11 @@ impl Walk<'_> {
         let first_line = frame.lead.unwrap_or_else(|| line_of_row(node.start_position().row));
         let inner = match role {
             Role::Opaque => return None,
+            Role::Unparsed => {
+                frame.lead = None;
+                return None;
+            }
+            Role::Call => self.call(node, inner),
             Role::Attribute => {
                 frame.lead = Some(first_line);
                 return None;
@@ -99,19 +126,25 @@ impl Walk<'_> {
             {
                 continue;
             }
-            let definition = Definition {
-                name: tidy_name(&self.text[name.byte_range()]),
+            let named = Definition::new(
+                &self.text[name.byte_range()],
                 kind,
-                line: line_of_row(name.start_position().row),
-                first_line,
-                comment_line: first_line,
-                end_line: self.end_line(node),
-            };
+                Naming::Identifier,
+                line_of_row(name.start_position().row),
+            );
+            let definition = Definition { first_line, end_line: self.end_line(node), ..named };
             self.add_macros_before(first_line);
             inner.parent = self.outline.add(definition, frame.parent).or(inner.parent);
             inner.is_local |= kind == Kind::Function;
         }
         inner
+    }
+
+    fn call(&mut self, node: Node<'_>, frame: Frame) -> Frame {
+        let Some(definition) = calls::defined(node, self.text, frame.is_local, self.bound) else { return frame };
+        let first_line = line_of_row(node.start_position().row);
+        let definition = Definition { first_line, end_line: self.end_line(node), ..definition };
+        Frame { parent: self.outline.add(definition, frame.parent).or(frame.parent), ..frame }
     }
 
     fn add_macros_before(&mut self, line: u32) {
@@ -139,7 +172,7 @@ impl Walk<'_> {
                 .map(|(name, _)| (name, kind))
                 .collect(),
             Role::Binding { name, value, variable } => {
-                let bound = node.child_by_field_name(value).and_then(names::bound);
+                let bound = node.child_by_field_name(value).and_then(|value| names::bound(value, self.text));
                 // In Python and Ruby, a lambda inside a function is a passing value.
                 if let Some((value, kind)) = bound.filter(|(value, _)| !is_local || value.kind() != "lambda") {
                     self.bound = Some(value.id());
@@ -153,7 +186,7 @@ impl Walk<'_> {
                     Vec::new()
                 }
             }
-            Role::Wrapper | Role::Attribute | Role::Local | Role::Opaque => Vec::new(),
+            Role::Wrapper | Role::Attribute | Role::Local | Role::Opaque | Role::Call | Role::Unparsed => Vec::new(),
         }
     }
 

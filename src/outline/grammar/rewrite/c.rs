@@ -3,8 +3,8 @@
 //! Tokens gather in a header until a `;` or a brace ends it, and `c_header` then writes it in a form that the grammar reads.
 
 use super::tokens::{Token, Tokens, is_word_byte};
-use super::{Sketch, Writer, c_header};
-use crate::outline::{Definition, Kind, MAX_DEFINITIONS, tidy_name};
+use super::{Rewritten, Writer, c_header};
+use crate::outline::{Definition, Kind, MAX_DEFINITIONS, Naming};
 
 /// An `#if` that has not ended.
 struct Conditional {
@@ -30,13 +30,13 @@ struct Reader<'a> {
     by_layout: bool,
 }
 
-pub fn c(text: &[u8]) -> Sketch<'_> {
-    let (sketch, is_balanced) = Reader::default().read(text);
-    if is_balanced { sketch } else { Reader { by_layout: true, ..Reader::default() }.read(text).0 }
+pub fn c(text: &[u8]) -> Rewritten<'_> {
+    let (rewritten, is_balanced) = Reader::default().read(text);
+    if is_balanced { rewritten } else { Reader { by_layout: true, ..Reader::default() }.read(text).0 }
 }
 
 impl<'a> Reader<'a> {
-    fn read(mut self, text: &'a [u8]) -> (Sketch<'a>, bool) {
+    fn read(mut self, text: &'a [u8]) -> (Rewritten<'a>, bool) {
         let mut last_line = 1;
         for token in Tokens::new(text) {
             if token.text[0] == b'#' {
@@ -48,7 +48,7 @@ impl<'a> Reader<'a> {
         }
         c_header::write(&self.header, &mut self.out);
         self.out.write(last_line, &b"};".repeat(self.kept_depth + self.body_depth.min(1)));
-        (Sketch { text: self.out.text.into(), macros: self.macros }, self.body_depth == 0)
+        (Rewritten { text: self.out.text.into(), macros: self.macros }, self.body_depth == 0)
     }
 
     fn code(&mut self, token: Token<'a>) {
@@ -77,6 +77,9 @@ impl<'a> Reader<'a> {
         if end.text == b";" && !self.out.text.ends_with(b"}") && c_header::is_prototype_or_macro(&self.header) {
             return self.header.clear();
         }
+        if end.text == b"{" {
+            c_header::drop_export_macros(&mut self.header);
+        }
         if end.text == b"{" && c_header::opens_body(&self.header) {
             c_header::write_before_body(&self.header, &mut self.out);
             self.body_depth = 1;
@@ -103,14 +106,13 @@ impl<'a> Reader<'a> {
                 it.is_skipped = (depth, header) != (it.depth, it.header);
             }
             (b"endif", _) => drop(self.conditionals.pop()),
-            (b"define", _) if !word.is_empty() && self.macros.len() < MAX_DEFINITIONS => self.macros.push(Definition {
-                name: tidy_name(word),
-                kind: if rest.starts_with(b"(") { Kind::Function } else { Kind::Variable },
-                line: token.line,
-                first_line: token.line,
-                comment_line: token.line,
-                end_line: token.end_line,
-            }),
+            (b"define", _) if !word.is_empty() && self.macros.len() < MAX_DEFINITIONS => {
+                let kind = if rest.starts_with(b"(") { Kind::Function } else { Kind::Variable };
+                self.macros.push(Definition {
+                    end_line: token.end_line,
+                    ..Definition::new(word, kind, Naming::Identifier, token.line)
+                });
+            }
             _ => {}
         }
     }

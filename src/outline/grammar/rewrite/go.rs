@@ -1,12 +1,12 @@
 //! Go with nothing between its braces.
 
 use super::tokens::Tokens;
-use super::{Sketch, Writer};
+use super::{Rewritten, Writer};
 
-pub fn go(text: &[u8]) -> Sketch<'_> {
-    let (sketch, is_balanced) = without_blocks(text, false);
-    let sketch = if is_balanced { sketch } else { without_blocks(text, true).0 };
-    Sketch { text: sketch.into(), macros: Vec::new() }
+pub fn go(text: &[u8]) -> Rewritten<'_> {
+    let (rewritten, is_balanced) = without_blocks(text, false);
+    let rewritten = if is_balanced { rewritten } else { without_blocks(text, true).0 };
+    Rewritten { text: rewritten.into(), macros: Vec::new() }
 }
 
 /// With `by_layout`, a declaration in the first column ends a block whose brace is missing.
