@@ -34,6 +34,15 @@ test('outline lists each file, and one that fails costs the others nothing', () 
   assert.match(stderr, /^globgrep: gone\.kt: /)
 })
 
+test('outline lists each file, and one that fails costs the others nothing', () => {
+  const cwd = tree({ 'a.kt': 'class Größe {\n  fun f() {}\n}\n', 'b.txt': 'fun f() {}\n' })
+  assert.deepEqual(run(['outline', 'a.kt', 'b.txt'], cwd), [0, 'a.kt\n1-3 type Größe\n  2-2 function f\n\nb.txt\n', ''])
+  assert.equal(run(['outline', 'b.txt'], cwd)[0], 1)
+  const [status, stdout, stderr] = run(['outline', '--json', 'gone.kt', 'a.kt'], cwd)
+  assert.deepEqual([status, JSON.parse(stdout).definitions.length], [2, 2])
+  assert.match(stderr, /^globgrep: gone\.kt: /)
+})
+
 for (const [line, status, stdout, stderr = /^$/] of [
   ['grep -iw hit', 0, 'a.ts:2:Hit --flag\nsrc/b.py:1:hit\n'],
   ['grep -e --flag -e hits -B1', 0, 'a.ts-1-one\na.ts:2:Hit --flag\n--\nsrc/b.py-1-hit\nsrc/b.py:2:hits\n'],

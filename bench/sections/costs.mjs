@@ -1,4 +1,4 @@
-// What a call costs its host: the event loop, time past a deadline, and the import.
+// What a call costs its host: the event loop, time past a deadline, memory, and the import.
 
 import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -32,6 +32,7 @@ export async function run({ linux, quick }, report) {
   const worst = (column) => Math.max(...Object.values(rows).map((row) => row[column]))
   report.result('The longest hold on the event loop', worst('longest hold'), ' ms', { most: 20 })
   report.result('Time past a deadline', worst('past the deadline'), ' ms', { most: 50 })
+  report.result('The resident cache for Linux', residentCache(linux) / 1e6, ' MB', { most: 110 })
   report.result('Import and a first search', await withTree(tenFiles, importAndSearch), ' ms', { most: 30 })
 }
 
@@ -50,6 +51,15 @@ async function timePastDeadline(call) {
   const start = performance.now()
   await call(DEADLINE_MS)
   return Math.max(0, performance.now() - start - DEADLINE_MS)
+}
+
+/** A first search has started the threads, so only the cache counts. */
+function residentCache(root) {
+  return inNewProcess(`const workspace = new (await import('globgrep')).Workspace(${JSON.stringify(root)}, { cache: 'watch' })
+  await workspace.grep('tcp_v4_connect')
+  const before = process.memoryUsage.rss()
+  await workspace.warm()
+  console.log(process.memoryUsage.rss() - before)`)
 }
 
 function importAndSearch(root) {

@@ -37,8 +37,8 @@ function measure({ linux, task, quick }, persist, report) {
   report.table("A new process's first search on Linux, by page cache", { warm, ...(cold && { cold }) })
   report.result('A first search with a saved cache against rg', warm.rg / warm.saved, '×', { least: 2.5 })
   if (cold) report.result('The same with a cold page cache', cold.rg / cold.saved, '×', { least: 4 })
-  report.result('The resident cache for Linux', resident / 1e6, ' MB', { most: 110 })
-  report.result('warm() with saving', ms, ' ms')
+  report.result("warm() with git's index and with saving", ms, ' ms')
+  report.result('What that adds to the process', resident / 1e6, ' MB')
   // The sections that follow expect the tree in the page cache.
   raceFresh(linux, first, {}, { rounds: 1 })
 }

@@ -51,27 +51,29 @@ export async function treeOf(pages: AsyncIterable<string[]>): Promise<Directory>
   const directories = new Map<string, Directory>()
   const parentOf = (path: string): string => path.slice(0, path.slice(0, -1).lastIndexOf('/') + 1)
   const at = (path: string): Directory => {
-    let directory = directories.get(path)
-    if (!directory) {
-      directory = { path, total: 0, own: 0, files: [], children: [] }
-      if (path !== '') at(parentOf(path)).children.push(directory)
-      directories.set(path, directory)
+    let known = directories.get(path)
+    if (!known) {
+      known = { path, total: 0, own: 0, files: [], children: [] }
+      if (path !== '') at(parentOf(path)).children.push(known)
+      directories.set(path, known)
     }
-    return directory
+    return known
   }
   const root = at('')
   let first: string | undefined
+  let directory = root
   for await (const paths of pages) {
     for (const path of paths) {
       first ??= path
-      const directory = at(parentOf(path))
+      // Most paths lie in the directory of the one before.
+      if (!path.startsWith(directory.path) || path.includes('/', directory.path.length)) directory = at(parentOf(path))
       // Only a directory above the first path can turn out to be the top.
       if (++directory.own <= (first.startsWith(directory.path) ? MAX_LINES : MAX_NAMED)) directory.files.push(path)
     }
   }
   // A directory was added after its parent, so backwards its children are counted before it.
-  for (const directory of [...directories.values()].toReversed()) {
-    directory.total = directory.children.reduce((sum, { total }) => sum + total, directory.own)
+  for (const each of [...directories.values()].toReversed()) {
+    each.total = each.children.reduce((sum, { total }) => sum + total, each.own)
   }
   return root
 }

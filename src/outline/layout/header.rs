@@ -282,7 +282,9 @@ impl Reader<'_> {
     }
 
     fn word_at(&self, start: usize) -> Option<Range<usize>> {
-        let rest = self.code.get(start..).filter(|rest| rest.first().is_some_and(|&byte| is_word_byte(byte)))?;
+        let rest = self.code.get(start..).filter(|rest| {
+            rest.first().is_some_and(|&byte| is_word_byte(byte) || (byte == b'#' && self.is_name_byte(byte)))
+        })?;
         Some(start..start + rest.iter().take_while(|&&byte| self.is_name_byte(byte)).count())
     }
 

@@ -85,6 +85,7 @@ pub const SCRIPT: Syntax = Syntax {
     quotes: "\"'",
     long_strings: &[escaped("`")],
     has_regexes: true,
+    name_marks: "#",
     signatures: Signatures::Anywhere,
     ..SLASHES
 };

@@ -56,6 +56,7 @@ fn a_signature_defines_only_if_a_body_follows() {
         outline("a.m", "int a(void);\nstatic int\nb(int x,\n  int y)\n{\n\teach(x) {\n\t}\nout:\n\tc(x);\n}\n"),
         "b 3-10"
     );
+    assert_eq!(outline("a.js", "class A {\n  #b() {\n    this.#c()\n  }\n}\n"), "A 1-5, .#b 2-4");
     assert_eq!(outline("a.dart", "class A {\n  int b() => 1;\n  void c();\n}\n"), "A 1-4, .b 2-2");
     assert_eq!(
         outline("tool", "#!/bin/bash\nmy-task() {\n  case $1 in\n  a) b ;;\n  esac\n}\ncatch()\n{\n}\n"),
