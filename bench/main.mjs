@@ -1,4 +1,4 @@
-// npm run bench -- LINUX GO [--only SECTION,...] [--quick] [--task CALLS.json] [--chart FILE.svg]
+// npm run bench -- LINUX GO [--only SECTION,...] [--quick] [--task CALLS.json] [--chart FILE.svg] [--clones DIRECTORY --questions DIRECTORY]
 
 import { readFileSync, writeFileSync } from 'node:fs'
 import os from 'node:os'
@@ -7,18 +7,20 @@ import { chart } from './chart.mjs'
 import { hurry, Report } from './measure.mjs'
 import { fromCaller, task } from './workload.mjs'
 
-const sections = ['task', 'search', 'broad', 'ripgrep', 'costs', 'scale']
+const sections = ['task', 'search', 'broad', 'ripgrep', 'questions', 'costs', 'scale']
 const options = {
   only: { type: 'string', default: sections.join() },
   chart: { type: 'string' },
   quick: { type: 'boolean' },
   task: { type: 'string' },
+  clones: { type: 'string' },
+  questions: { type: 'string' },
 }
 const { values, positionals } = parseArgs({ options, allowPositionals: true })
 const chosen = values.only.split(',')
 if (positionals.length !== 2 || chosen.some((name) => !sections.includes(name))) {
   console.error(
-    `Usage: npm run bench -- LINUX GO [--only ${sections}] [--quick] [--task CALLS.json] [--chart FILE.svg]`,
+    `Usage: npm run bench -- LINUX GO [--only ${sections}] [--quick] [--task CALLS.json] [--chart FILE.svg] [--clones DIRECTORY --questions DIRECTORY]`,
   )
   process.exit(2)
 }
@@ -33,9 +35,10 @@ console.log(`${machine}. Tables give medians in ms.`)
 const report = new Report()
 const [linux, go] = positionals.map(fromCaller)
 const calls = values.task ? JSON.parse(readFileSync(fromCaller(values.task), 'utf8')) : task
+const [clones, questions] = [values.clones, values.questions].map((path) => path && fromCaller(path))
 for (const name of chosen) {
   const { run } = await import(`./sections/${name}.mjs`)
-  await run({ linux, go, quick: values.quick, task: calls }, report)
+  await run({ linux, go, quick: values.quick, task: calls, clones, questions }, report)
 }
 if (values.chart) writeFileSync(values.chart, chart(report.bars, machine))
 console.log(report.missed.length > 0 ? `\nMissed: ${report.missed.join('; ')}` : '\nEvery target was met.')

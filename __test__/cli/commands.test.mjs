@@ -25,6 +25,17 @@ function run(args, cwd = root) {
   return [status, stdout, stderr]
 }
 
+test('search lists the best passages', () => {
+  const cwd = tree({ 'src/a.kt': 'fun refundGröße() {\n}\n', 'src/b.kt': 'fun b() = refund()\n' })
+  assert.deepEqual(run(['search', 'größe of refunds', 'src', '--limit', '1'], cwd), [
+    0,
+    'src/a.kt:1-2 refundGröße\n',
+    '',
+  ])
+  assert.equal(JSON.parse(run(['search', '--json', 'refunds'], cwd)[1]).results.length, 2)
+  assert.deepEqual([run(['search', 'zebra'], cwd)[0], run(['search', '?'], cwd)[0]], [1, 2])
+})
+
 test('outline lists each file, and one that fails costs the others nothing', () => {
   const cwd = tree({ 'a.kt': 'class Größe {\n  fun f() {}\n}\n', 'b.txt': 'fun f() {}\n' })
   assert.deepEqual(run(['outline', 'a.kt', 'b.txt'], cwd), [0, 'a.kt\n1-3 type Größe\n  2-2 function f\n\nb.txt\n', ''])

@@ -97,6 +97,15 @@ test("the README's two answers are those that are given", async () => {
   assert.deepEqual([column(0, split), column(split)], [plain.content, rich.content])
 })
 
+test("the README's question has the answer that is given", async () => {
+  const [question, answer] = blocksOf('README.md')
+    .find(({ language }) => language === 'question')
+    .text.trim()
+    .split(/ {2,}/)
+  const { Workspace } = await import('globgrep')
+  assert.equal((await new Workspace(root).search(question, { limit: 1 })).text, answer)
+})
+
 test('every link between pages leads to a file', () => {
   const targets = pages.flatMap((page) =>
     Array.from(read(page).matchAll(/\]\(([\w./-]+)[#)]/g), ([, link]) => path.join(project, page, '..', link)),

@@ -34,7 +34,7 @@ test('nothing is exported by accident', async () => {
   assert.equal(members(Tools), 'grep glob')
   assert.equal(
     members(Workspace),
-    'grep grepSync grepPages grepFiles grepFilesSync grepCounts grepCountsSync glob globSync globPages find outline warm cacheInfo close',
+    'grep grepSync grepPages grepFiles grepFilesSync grepCounts grepCountsSync glob globSync globPages find search outline warm cacheInfo close',
   )
 })
 

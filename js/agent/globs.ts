@@ -70,7 +70,7 @@ async function respelled(call: ToolCall, glob: string, use: Use, selects: Select
   // As in an ignore file, "/*.tf" means the files at the top. Without its slash, a filter would match at any depth.
   if (/^\/[^/\\]+\/?$/.test(body) && !body.startsWith('/**')) return `${negation}.${body}`
   const anchored = (spelling: string): string =>
-    use === 'filter' && !spelling.includes('/') ? `./${spelling}` : spelling
+    use === 'filter' && !/[/\\]/.test(spelling) ? `./${spelling}` : spelling
   const readings = spellingsOf(call, body).map((spelling) => (floats ? spelling : anchored(deepened(spelling))))
   const anyDepth = use === 'filter' ? '' : '**/'
   const extension = (floats ? /^\.?(\w{1,6})$/ : /^\.(\w{1,6})$/).exec(body)?.[1]

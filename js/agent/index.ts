@@ -7,15 +7,16 @@ import { type ToolCall, hasCode } from './call.js'
 import * as glob from './glob.js'
 import * as grep from './grep.js'
 import { type Parameter, schemaOf } from './parameters.js'
+import * as search from './search.js'
 import type { AgentTool, AgentTools, AgentToolsOptions } from './types.js'
 
 export type { AgentTool, AgentTools, AgentToolsOptions, InputSchema } from './types.js'
 
-const ownRules = { maxOutputChars: count(1000), assist: flag, answers: oneOf('plain', 'rich') }
+const ownRules = { maxOutputChars: count(1000), assist: flag, search: flag, answers: oneOf('plain', 'rich') }
 const DEPENDENCIES = ['node_modules/', '.venv/', '__pycache__/']
 
 /**
- * `grep` and `glob` as tools for a model.
+ * `grep` and `glob` as tools for a model, and `search` if it is asked for.
  * `deny` defaults to `secretFiles`, `ignoreRules` to `node_modules/`, `.venv/` and `__pycache__/`, and `git` to true.
  */
 export function agentTools(root: string, options?: AgentToolsOptions & WorkspaceOptions): AgentTools
@@ -23,7 +24,7 @@ export function agentTools(root: string, options?: AgentToolsOptions & Workspace
 export function agentTools(workspace: Workspace, options?: AgentToolsOptions): AgentTools
 export function agentTools(root: string | Workspace, options?: AgentToolsOptions & WorkspaceOptions): AgentTools {
   const rules = root instanceof Workspace ? ownRules : { ...ownRules, ...workspaceRules }
-  const { maxOutputChars = 16_000, assist = true, answers, ...others } = checkOptions(options, rules)
+  const { maxOutputChars = 16_000, assist = true, answers, search: hasSearch, ...others } = checkOptions(options, rules)
   const defaults = { deny: secretFiles, ignoreRules: DEPENDENCIES, git: true }
   const workspace = root instanceof Workspace ? root : new Workspace(root, { ...defaults, ...others })
   const settings = {
@@ -37,7 +38,11 @@ export function agentTools(root: string | Workspace, options?: AgentToolsOptions
     glob: { ...glob, description: glob.richDescription },
   }
   const parts = settings.rich ? rich : { grep, glob }
-  return { grep: tool('grep', parts.grep, settings), glob: tool('glob', parts.glob, settings) }
+  return {
+    grep: tool('grep', parts.grep, settings),
+    glob: tool('glob', parts.glob, settings),
+    ...(hasSearch && { search: tool('search', search, settings) }),
+  }
 }
 
 function tool(
@@ -81,5 +86,6 @@ function parameterAtFault(toolName: string, error: unknown): string {
   if (error.argument === 'include') return 'glob: '
   if (error.argument === 'exclude') return 'exclude: '
   if (error.argument === 'pattern' && toolName === 'glob') return 'pattern: '
+  if (error.argument === 'question') return 'query: '
   return error.argument === 'path' ? 'path: ' : ''
 }

@@ -8,6 +8,7 @@ import { definitionProbe, soughtBy } from './definitions.js'
 import { escaped } from './dialect.js'
 import { inOtherEncodings, inUtf16, withEscapes } from './encodings.js'
 import type { Search } from './grep-pattern.js'
+import { WEAK_COVERAGE } from './search.js'
 import { longestPartProbe } from './message-parts.js'
 import { fallback, type Probe, runProbes, startClock } from './probes.js'
 import { sharingOneScan, type TextProbe } from './text-probes.js'
@@ -72,11 +73,35 @@ export function nearMisses(call: ToolCall, search: Search, outcome: GrepOutcome)
     ...scan({ includeIgnored: true }, options.includeIgnored ? [] : ignored),
     inScope(pointers),
     hasBinary && documents(call, options),
+    wordsApart(call, search),
     ...scan({ ...UNFILTERED, includeIgnored: true, followSymlinks: true }, [
       (hasLinks || filters !== '') && fallback(finds(widest, patterns)),
     ]),
   ]
   return runProbes(probes, startClock(call), 'looking for near misses', PATHS_IN_A_NOTE)
+}
+
+/** For a pattern of several plain words, the passages that have most of them in any order. */
+function wordsApart({ searcher }: ToolCall, { written, options }: Search): Probe | false {
+  const question = written.join(' ')
+  if (
+    options.invert ||
+    question.length > MAX_REWRITTEN ||
+    !/^[\p{L}\p{N}_',?-]+( +[\p{L}\p{N}_',?-]+)+$/u.test(question)
+  )
+    return false
+  const { path, include, exclude, type, includeIgnored, followSymlinks, maxDepth } = options
+  return {
+    change: 'The words are not in a row. The best passages with them',
+    isFallback: true,
+    async run(limits) {
+      const scope = { path, include, exclude, type, includeIgnored, followSymlinks, maxDepth }
+      const { results, coverage, timedOut } = await searcher.search(question, { ...scope, ...limits, limit: 3 })
+      const close = coverage > WEAK_COVERAGE ? results.filter(({ score }) => score >= results[0]!.score / 2) : []
+      const paths = close.map((each) => `${each.path}:${each.line}${each.name ? ` (${each.name})` : ''}`)
+      return { paths, truncated: false, timedOut }
+    },
+  }
 }
 
 export function filtersOf({ include, type, exclude }: GrepOptions): string {

@@ -35,7 +35,7 @@ export function schemaOf(parameters: Parameters): InputSchema {
         ...(choices && { enum: [...choices] }),
       },
     ])
-    return { type: 'object', properties: Object.fromEntries(properties), required: ['pattern'] }
+    return { type: 'object', properties: Object.fromEntries(properties), required: [mainOf(parameters)] }
   }
   const standard: InputSchema['~standard'] = {
     version: 1,
@@ -47,6 +47,11 @@ export function schemaOf(parameters: Parameters): InputSchema {
   return Object.defineProperty(copy(), '~standard', { value: standard }) as InputSchema
 }
 
+/** The first parameter is the one that a call must have. */
+function mainOf(parameters: Parameters): string {
+  return Object.keys(parameters)[0]!
+}
+
 function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
@@ -55,8 +60,9 @@ function isObject(value: unknown): value is Record<string, unknown> {
 export function readInput<Table extends Parameters>(parameters: Table, input: unknown, notes: string[]): Values<Table> {
   const values: Record<string, unknown> = {}
   const unused: string[] = []
+  const main = mainOf(parameters)
   // The first value wins, and a guess such as `query` must not displace `pattern`.
-  const isMain = ([key]: [string, unknown]): number => Number(key === 'pattern' || key === 'path')
+  const isMain = ([key]: [string, unknown]): number => Number(key === main || key === 'path')
   const entries = Object.entries(isObject(input) ? input : {}).sort((a, b) => isMain(b) - isMain(a))
   for (const [key, given] of entries) {
     if (given === undefined || given === null || given === '') continue
@@ -68,8 +74,8 @@ export function readInput<Table extends Parameters>(parameters: Table, input: un
     else if (String(values[name]) !== String(value)) unused.push(`${key}, because ${name} was already given`)
   }
   if (unused.length > 0) notes.push(`Ignored ${unused.join('; ')}.`)
-  const patterns = (values.pattern ?? []) as string[]
-  if (!patterns.some((pattern) => pattern.trim())) throw new Error('pattern is required, and must not be blank')
+  const patterns = (values[main] ?? []) as string[]
+  if (!patterns.some((pattern) => pattern.trim())) throw new Error(`${main} is required, and must not be blank`)
   return values as Values<Table>
 }
 

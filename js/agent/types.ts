@@ -38,6 +38,8 @@ export interface AgentToolsOptions {
    * and a map of what does not fit. Default "plain", which is what ripgrep prints.
    */
   answers?: 'plain' | 'rich'
+  /** Adds a third tool, `search`, which goes from a question to the code. Default false, since a host may have a tool of that name. */
+  search?: boolean
 }
 
-export type AgentTools = { grep: AgentTool; glob: AgentTool }
+export type AgentTools = { grep: AgentTool; glob: AgentTool; search?: AgentTool }

@@ -4,6 +4,7 @@ import { parseArgs, type ParseArgsConfig } from 'node:util'
 export const HELP = `Usage:
   globgrep grep PATTERN [PATH...]   search file contents; the PATH - is standard input
   globgrep glob PATTERN [PATH]      list files
+  globgrep search QUESTION [PATH]   find the passages that best answer a question
   globgrep outline FILE...          list the definitions in files, with their lines
   globgrep rg ARGS...               search with ripgrep's flags, rules and output; see globgrep rg --help
   globgrep mcp [ROOT]               serve grep and glob as tools over stdio
@@ -32,12 +33,17 @@ grep and glob:
   --json                     print the result as JSON
   --color WHEN               auto, always or never
 
+search:
+  --limit N                  the most passages to list; default 10
+  -g, -t, -L, --no-ignore, --root and --json are as for grep
+
 outline:
   --json                     print a line of JSON for each file
 
 mcp:
   --deny RULE                hide these paths besides the usual secrets; gitignore syntax
   --answers KIND             plain (default), as ripgrep prints, or rich, with the code around matches
+  --search                   add the search tool
   --cache MODE               stat (default), watch or off
   --persist[=DIRECTORY]      use and keep a saved cache
 
@@ -46,7 +52,7 @@ warm:
 
 Searches use the saved cache when GLOBGREP_CACHE_DIR is set.
 
-grep, glob and outline exit with 0 after results, 1 after none, and 2 after an error or an incomplete search.`
+grep, glob, search and outline exit with 0 after results, 1 after none, and 2 after an error or an incomplete search.`
 
 export function version(): string {
   return JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')).version

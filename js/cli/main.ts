@@ -3,11 +3,12 @@ import { messageOf } from '../core/format.js'
 import { HELP, version } from './arguments.js'
 import { warn } from './print.js'
 import { rg } from './rg.js'
-import { glob, grep } from './search.js'
+import { glob, grep, search } from './search.js'
 
 async function run([command, ...args]: string[]): Promise<number> {
   if (command === 'grep') return grep(args)
   if (command === 'glob') return glob(args)
+  if (command === 'search') return search(args)
   if (command === 'outline') return (await import('./outline.js')).outline(args)
   if (command === 'warm') return (await import('./warm.js')).warm(args)
   if (command === 'rg') return rg(args)

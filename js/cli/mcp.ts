@@ -13,6 +13,7 @@ const ownFlags = {
   deny: { type: 'string', multiple: true },
   cache: { type: 'string' },
   answers: { type: 'string' },
+  search: { type: 'boolean' },
 } as const
 
 /** The open standard input keeps the process alive after this returns. */
@@ -20,7 +21,7 @@ export function serve(args: string[]): number {
   const { persist, others } = takePersist(args)
   const parsed = parse(others, ownFlags)
   if (!parsed) return 0
-  const { deny = [], cache, answers } = parsed.values
+  const { deny = [], cache, answers, search } = parsed.values
   const [named, ...extra] = parsed.positionals
   const root = named ?? '.'
   if (extra.length > 0) throw new Error('mcp takes one ROOT at most')
@@ -28,6 +29,7 @@ export function serve(args: string[]): number {
     deny: [...secretFiles, ...deny],
     cache: cache as WorkspaceOptions['cache'],
     answers: answers as AgentToolsOptions['answers'],
+    search,
     persist,
   })
   const real = realpathSync.native(resolve(root))

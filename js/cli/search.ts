@@ -1,7 +1,8 @@
-// The grep and glob commands.
+// The grep, glob and search commands.
 
 import { parseArgs } from 'node:util'
-import type { GrepCountsResult, GrepOptions, Match, SearchOptions } from '../index.js'
+import { visible } from '../core/format.js'
+import type { GrepCountsResult, GrepOptions, Match, Passage, SearchOptions } from '../index.js'
 import { Run } from '../ripgrep/run.js'
 import { parse, wholeNumber } from './arguments.js'
 import { type Style, styleFor, warn } from './print.js'
@@ -51,6 +52,30 @@ export async function glob(args: string[]): Promise<number> {
       yield* scope.searcher.globPages(await globsIn(scope, [pattern]), options)
     },
     format: pathsIn,
+  })
+}
+
+export async function search(args: string[]): Promise<number> {
+  const { 'ignore-case': _, ...flags } = sharedFlags
+  const parsed = parse(args, { ...flags, limit: { type: 'string' } })
+  if (!parsed) return 0
+  const [question, ...paths] = parsed.positionals
+  if (question === undefined || paths.length > 1)
+    throw new Error('search takes a QUESTION and one PATH at most; quote the question')
+  const limit = wholeNumber('--limit', parsed.values.limit)
+  const placeOf = (style: Style, { path, line, endLine, name }: Passage): string =>
+    `${style.paths([path])}:${line}-${endLine}${name ? ` ${visible(name)}` : ''}`
+  return run(parsed.values, paths, {
+    key: 'results',
+    async *pages({ searcher }, { ignoreCase: _unused, ...options }) {
+      // The limit is what was asked for, so the page is the whole.
+      yield { ...(await searcher.search(question, { ...options, limit })), truncated: false }
+    },
+    format: (style, passages: Passage[], from, to) =>
+      passages
+        .slice(from, to)
+        .map((passage) => placeOf(style, passage))
+        .join('\n'),
   })
 }
 
@@ -121,7 +146,7 @@ async function run<Key extends string, Item extends string | { path: string }>(
     followSymlinks: values.follow,
     ...(!scope.isInput && { include: await globsIn(scope, values.glob ?? []), type: values.type }),
   })
-  const readsInput = kind.key !== 'paths' && paths.includes('-')
+  const readsInput = kind.key !== 'paths' && kind.key !== 'results' && paths.includes('-')
   const named = readsInput ? paths.filter((path) => path !== '-') : paths
   const plan: Plan = readsInput && named.length === 0 ? { scopes: [], missing: [] } : await planOf(named, values.root)
   for (const { message } of plan.missing) warn(message)

@@ -16,8 +16,8 @@ export interface Answer {
     endOffset: number
     hints?: Hints
   }
-  /** Present in a rich answer. */
-  summary?: { isMap: boolean }
+  /** Present in a call that ranks. */
+  summary?: unknown
   isLast: boolean
   /** The bytes of heap that the page needed before any cut, and those that it could have. */
   heap: { needed: number; room: number }

@@ -5,7 +5,7 @@ import { SearchError } from './error.js'
 import { messageOf } from './format.js'
 
 /** The methods that take a `Request`. */
-export type Method = 'grep' | 'list' | 'rank' | 'checkPattern'
+export type Method = 'grep' | 'list' | 'rank' | 'search' | 'checkPattern'
 
 /** Each method that returns a number starts a call. */
 export interface NativeEngine extends Record<

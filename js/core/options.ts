@@ -92,6 +92,9 @@ export const globRules: Rules = { ...searchRules, entries: oneOf('files', 'direc
 const { sort: _sort, ignoreCase: _ignoreCase, ...unsortedRules } = globRules
 export const findRules: Rules = unsortedRules
 
+const { entries: _entries, ...rankedRules } = unsortedRules
+export const questionRules: Rules = rankedRules
+
 export const nameOrPath: Rule = {
   expected: 'a name or a path that is not blank, of 4096 characters at most',
   accepts: (value) => isText(value) && value.trim() !== '' && value.length <= 4096,

@@ -10,10 +10,12 @@ import {
   globRules,
   grepRules,
   nameOrPath,
+  questionRules,
   type Rules,
   someTexts,
+  text,
 } from './options.js'
-import type { GlobOptions, GrepOptions, OneOrMany, Pattern } from './types.js'
+import type { GlobOptions, GrepOptions, OneOrMany, Pattern, SearchOptions } from './types.js'
 
 /** What the entries of the result are. */
 export type Goal = 'matches' | 'files' | 'counts' | 'paths' | 'find'
@@ -57,6 +59,12 @@ export function findRequest(query: string, options: GlobOptions | undefined, ext
   return { goal: 'find', patterns: query, includeHidden: true, limit: 20, ...checked }
 }
 
+export function questionRequest(question: string, options: SearchOptions | undefined, extra?: Rules): Request {
+  checkValue('question', question, text)
+  const checked = checkOptions(options, { ...questionRules, ...extra })
+  return { goal: 'matches', patterns: question, includeHidden: true, limit: 10, ...checked }
+}
+
 const LISTS = new Set(['patterns', 'path', 'include', 'exclude', 'type'])
 
 /** JSON has no Infinity, and Rust no lone surrogates. */
@@ -75,8 +83,8 @@ export function encode(request: Request): string {
   return JSON.stringify(fields)
 }
 
-export function wellFormed(text: string): string {
-  return text.toWellFormed()
+export function wellFormed(string: string): string {
+  return string.toWellFormed()
 }
 
 function escapeSurrogates(source: string): string {

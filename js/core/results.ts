@@ -12,6 +12,8 @@ import type {
   GrepResult,
   Outcome,
   OutlineResult,
+  Passage,
+  RankedResult,
 } from './types.js'
 
 export function matchesResult(answer: Answer): GrepResult {
@@ -37,6 +39,12 @@ export function countsResult(answer: Answer): GrepCountsResult {
 
 export function outlineResult(answer: Answer): OutlineResult {
   return { definitions: objectsIn(answer), complete: outcomeOf(answer).complete }
+}
+
+export function rankedResult(answer: Answer): RankedResult {
+  const results: Passage[] = objectsIn(answer)
+  const lines = results.map(({ path, line, endLine, name }) => `${path}:${line}-${endLine}${name ? ` ${name}` : ''}`)
+  return { text: lines.join('\n'), results, ...grepOutcomeOf(answer) }
 }
 
 function objectsIn<Entry>({ pieces }: Answer): Entry[] {

@@ -6,7 +6,15 @@ import { SearchError } from './error.js'
 import { extraRules, type Extras } from './extras.js'
 import { checkOptions, checkValue, outlineRules, text } from './options.js'
 import { matchesIn } from './records.js'
-import { findRequest, globRequest, type Goal, grepRequest, type Request, wellFormed } from './request.js'
+import {
+  findRequest,
+  globRequest,
+  type Goal,
+  grepRequest,
+  questionRequest,
+  type Request,
+  wellFormed,
+} from './request.js'
 import {
   countsResult,
   filesResult,
@@ -14,6 +22,7 @@ import {
   matchesResult,
   outlineResult,
   pathsResult,
+  rankedResult,
   withLineBreaks,
 } from './results.js'
 import type {
@@ -28,6 +37,7 @@ import type {
   OneOrMany,
   OutlineResult,
   Pattern,
+  RankedResult,
   SearchOptions,
 } from './types.js'
 
@@ -38,6 +48,14 @@ export type GlobArguments = GlobOptions & Extras
 export interface Ranked extends Omit<GrepOutcome, 'text'> {
   matches: Match[]
   summary: unknown
+}
+
+/** How far the results of a ranked search can be trusted. */
+export interface Confidence {
+  /** The question's words that no searched file has. */
+  absent: string[]
+  /** The largest share of its words that one of the first passages has, from 0 to 1. */
+  coverage: number
 }
 
 export class Searcher {
@@ -103,9 +121,17 @@ export class Searcher {
   rankFiles(pattern: Pattern, options: GrepArguments): AsyncIterable<GrepFilesResult & { isMap: boolean }> {
     const finish = (answer: Answer): GrepFilesResult & { isMap: boolean } => ({
       ...filesResult(answer),
-      isMap: answer.summary!.isMap,
+      isMap: (answer.summary as { isMap: boolean }).isMap,
     })
     return this.#engine.pages('rank', () => grepOf('files', pattern, options), finish)
+  }
+
+  async search(question: string, options: SearchOptions & Extras): Promise<RankedResult & Confidence> {
+    const finish = (answer: Answer): RankedResult & Confidence => ({
+      ...rankedResult(answer),
+      ...(answer.summary as Confidence),
+    })
+    return this.#engine.search('search', questionRequest(question, options, extraRules), finish)
   }
 
   async outline(

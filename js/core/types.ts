@@ -228,3 +228,20 @@ export interface OutlineResult {
   /** False if only a part of the file could be outlined: it is too large, or the time ran out. */
   complete: boolean
 }
+
+/** `text` has a line for each result: `path:line-endLine name`. More results than `limit` make it `truncated`. */
+export interface RankedResult extends GrepOutcome {
+  results: Passage[]
+}
+
+/** A definition or a section, or a run of lines outside any. One file may have several. */
+export interface Passage {
+  path: string
+  line: number
+  endLine: number
+  name?: string
+  /** Comparable only within one result. */
+  score: number
+  /** Its lines, joined by "\n". A long definition gives the part that matches best, and a long line ends in "…". */
+  text: string
+}

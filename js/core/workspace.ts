@@ -3,8 +3,8 @@
 import { Engine } from './engine.js'
 import { SEARCHER } from './internal.js'
 import { checkOptions, warmRules, workspaceRules } from './options.js'
-import { findRequest, globRequest, grepRequest } from './request.js'
-import { countsResult, filesResult, matchesResult, pathsResult } from './results.js'
+import { findRequest, globRequest, grepRequest, questionRequest } from './request.js'
+import { countsResult, filesResult, matchesResult, pathsResult, rankedResult } from './results.js'
 import { Searcher } from './searcher.js'
 import type {
   GlobOptions,
@@ -16,6 +16,7 @@ import type {
   OneOrMany,
   OutlineResult,
   Pattern,
+  RankedResult,
   SearchOptions,
   WorkspaceOptions,
 } from './types.js'
@@ -92,6 +93,14 @@ export class Workspace {
   /** Files whose paths resemble `query`, best first. It forgives letter case, separators and a typo. `limit` defaults to 20. */
   async find(query: string, options?: Omit<GlobOptions, 'sort' | 'ignoreCase'>): Promise<GlobResult> {
     return this.#engine.search('list', findRequest(query, options), pathsResult)
+  }
+
+  /**
+   * The passages that best answer a question, a few words, a symbol or a bug report. It matches words and not meanings, and needs
+   * no index. `limit` defaults to 10.
+   */
+  async search(question: string, options?: Omit<SearchOptions, 'sort' | 'ignoreCase'>): Promise<RankedResult> {
+    return this.#engine.search('search', questionRequest(question, options), rankedResult)
   }
 
   /** The definitions of one file, in order. */

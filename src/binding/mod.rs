@@ -16,7 +16,6 @@ use crate::engine::{Call, Caller, Engine, Reply, wait_for_page};
 use crate::environment::{self, Tuning};
 use crate::error::{Code, Error, Result, catching};
 use crate::page::Reader;
-use crate::rank::RankedPage;
 use crate::rg::command::Input;
 
 thread_local! {
@@ -104,6 +103,11 @@ impl NodeEngine {
     }
 
     #[napi]
+    pub fn search(&self, request: String, timeout_ms: f64, is_blocked: bool) -> napi::Result<u32> {
+        register(None, || self.0.clone().search(parse(&request)?, Caller { timeout_ms, is_blocked }))
+    }
+
+    #[napi]
     #[allow(clippy::unused_self, reason = "it is called as the other methods are")]
     pub fn check_pattern(&self, request: String, timeout_ms: f64, is_blocked: bool) -> napi::Result<u32> {
         register(None, || Engine::check_pattern(parse(&request)?, Caller { timeout_ms, is_blocked }))
@@ -177,7 +181,7 @@ pub fn wait_sync(id: u32) -> napi::Result<()> {
 #[allow(clippy::cast_precision_loss, reason = "it is an estimate")]
 pub fn heap_needed(id: u32) -> napi::Result<f64> {
     with_call(id, |call| match &call.page {
-        Some(Reply::Entries(answer) | Reply::Ranked(RankedPage { answer, .. })) => answer.heap() as f64,
+        Some(Reply::Entries(answer) | Reply::Ranked(answer, _)) => answer.heap() as f64,
         Some(Reply::Ripgrep(_)) | None => 0.0,
     })
 }
@@ -187,7 +191,7 @@ pub struct Page<'env> {
     pub pieces: Vec<JsString<'env>>,
     pub records: Vec<BufferSlice<'env>>,
     pub outcome: String,
-    /// Present in a rich answer.
+    /// Present in a call that ranks.
     pub summary: Option<String>,
     pub is_last: bool,
 }
@@ -200,7 +204,7 @@ pub fn take(env: &Env, id: u32, room: f64) -> napi::Result<Page<'_>> {
     let (page, mut reader) = with_call(id, |call| (call.page.take(), std::mem::take(&mut call.reader)))?;
     let (mut answer, summary) = match page.ok_or_else(no_such_call)? {
         Reply::Entries(answer) => (answer, None),
-        Reply::Ranked(RankedPage { answer, summary }) => (answer, Some(json(&summary))),
+        Reply::Ranked(answer, summary) => (answer, Some(summary)),
         Reply::Ripgrep(output) => {
             let stdout = (!output.stdout.is_empty()).then(|| BufferSlice::copy_from(env, &output.stdout));
             let records = stdout.into_iter().collect::<napi::Result<_>>()?;

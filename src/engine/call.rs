@@ -9,6 +9,7 @@ use crate::control::Control;
 use crate::error::{Result, catching};
 use crate::page::Answer;
 use crate::rank::RankedPage;
+use crate::rank::question::PassagePage;
 use crate::rg;
 use crate::run::{Deliver, Job, Nothing, PageOf, Prepared, Run, pool};
 
@@ -28,7 +29,8 @@ impl Caller {
 /// A page of any call.
 pub enum Reply {
     Entries(Answer),
-    Ranked(RankedPage),
+    /// With a summary of the whole result, as JSON.
+    Ranked(Answer, String),
     Ripgrep(rg::OutputPage),
 }
 
@@ -103,7 +105,13 @@ impl From<Nothing> for Reply {
 
 impl From<RankedPage> for Reply {
     fn from(page: RankedPage) -> Self {
-        Self::Ranked(page)
+        Self::Ranked(page.answer, serde_json::to_string(&page.summary).unwrap_or_default())
+    }
+}
+
+impl From<PassagePage> for Reply {
+    fn from(page: PassagePage) -> Self {
+        Self::Ranked(page.answer, serde_json::to_string(&page.confidence).unwrap_or_default())
     }
 }
 

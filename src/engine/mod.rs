@@ -1,6 +1,6 @@
 //! What one `Workspace` or `Tools` holds: a root and its settings. Each method starts a call on the pool.
 //!
-//! `workspace` has the methods that follow our own rules, `outline` and `rank` one each, and `ripgrep` the one that follows ripgrep's.
+//! `workspace` has the methods that follow our own rules, `outline` and `rank` those of their names, and `ripgrep` the one that follows ripgrep's.
 //! `call` is what they return. `background` makes filters for the cache while no call is under way.
 
 mod background;

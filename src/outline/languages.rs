@@ -70,7 +70,7 @@ pub(super) static LANGUAGES: [Language; 39] = [
     row("kotlin", "kt kts", "kotlin", Code, &syntax::KOTLIN),
     row("swift", "swift", "swift", Code, &syntax::SWIFT),
     row("scala", "scala sc sbt", "scala", Code, &syntax::KOTLIN),
-    row("zig", "zig v odin sol gleam", "", Code, &syntax::GO),
+    row("zig", "zig v odin sol gleam hs ml mli fs erl elm jq", "", Code, &syntax::GO),
     row("dart", "dart groovy gradle jenkinsfile", "dart groovy", Code, &syntax::DART),
     row("c-like", "m mm d vala glsl hlsl metal cl", "", Code, &syntax::C),
     row("lua", "lua luau", "lua luajit resty", Code, &syntax::LUA),
@@ -102,6 +102,11 @@ static BY_ENDING: LazyLock<HashMap<&[u8], &Language>> = LazyLock::new(|| {
 });
 
 impl Language {
+    /// Whether it is known to be a programming language.
+    pub fn is_code(&self) -> bool {
+        matches!(self.form, Code | Component | Sql) && !self.syntax.needs_bodies
+    }
+
     /// `start` is the start of the file's text.
     pub fn of(file_name: &[u8], start: &[u8]) -> &'static Self {
         let ending = file_name.rsplit(|&byte| byte == b'.').next().unwrap_or_default().to_ascii_lowercase();

@@ -66,7 +66,8 @@ pub struct Pick {
 }
 
 impl Fetch {
-    pub fn new(call: Ranking, Surveyed { mut files, rest: outcome }: Surveyed) -> Self {
+    pub fn new(call: Ranking, Surveyed { mut files, rest: outcome }: Surveyed<MatchingFile>) -> Self {
+        files.iter_mut().enumerate().for_each(|(place, file)| file.place = place);
         let Paging { offset, limit, .. } = call.paging;
         let chars = || files.iter().map(|file| utf16_len(file.path.as_bytes()) + 1).sum::<usize>();
         let is_map = call.map_above_chars.is_some_and(|most| files.len() > limit || chars() > most);

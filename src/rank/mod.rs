@@ -5,14 +5,16 @@
 //! pages, `summary` says what lies beyond this page, and `fetch` reads the chosen files again, for the hits' lines, their
 //! definitions and their code. JavaScript only lays that out.
 //!
-//! The second stage needs only files in order, each with its preferred hits. So another kind of ranking needs only another survey.
+//! `question` is ranked search, which has two such stages of its own.
 
 mod fetch;
 mod found;
 mod interest;
 mod page;
+pub mod question;
 mod summary;
 mod survey;
+mod surveyed;
 #[cfg(test)]
 mod tests;
 mod tier;
@@ -20,13 +22,14 @@ mod turns;
 
 pub use fetch::{Fetch, Ranking};
 pub use page::RankedPage;
-pub use survey::{Survey, Surveyed};
+pub use survey::Survey;
+pub use surveyed::Surveyed;
 
 use crate::walk::Selected;
 use interest::Closeness;
 use tier::Tier;
 
-struct MatchingFile {
+pub struct MatchingFile {
     file: Selected,
     path: String,
     /// In path order.

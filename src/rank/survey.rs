@@ -3,13 +3,14 @@
 
 use std::sync::Arc;
 
-use super::{Closeness, MatchingFile, Tier};
+use super::tier::is_generated;
+use super::{Closeness, MatchingFile, Surveyed, Tier};
 use crate::error::Halt;
 use crate::grep::{FileScan, Hit, Scan, file};
 use crate::outline::{Language, guess_defined_name};
-use crate::page::{Answer, Chunk, Notice, Outcome, Pager};
-use crate::query::{Grep, Paging};
-use crate::run::{Collector, Page, Part, Sink};
+use crate::page::{Chunk, Pager};
+use crate::query::Grep;
+use crate::run::Sink;
 use crate::walk::workspace::WorkspaceRules;
 use crate::walk::{ListedDir, Selected, Visitor, Worker};
 
@@ -18,21 +19,9 @@ const LONG_LINE_BYTES: usize = 500;
 /// A file with no more long matching lines than this is not noisy.
 const FEW_LONG_LINES: usize = 3;
 const MAX_LIKELY: usize = 8;
-/// Generators leave their mark in the first lines.
-const HEADER_BYTES: usize = 1024;
-const GENERATED_MARKS: [&str; 5] =
-    ["DO NOT EDIT", "@generated", "uto-generated", "utomatically generated", "utogenerated"];
-
 pub struct Survey {
     pub grep: Arc<Grep>,
     pub rules: Arc<WorkspaceRules>,
-}
-
-/// The matching files in path order, beside the rest of what a search found: a `Chunk`, its `Pager`, or at last its `Outcome`.
-#[derive(Default)]
-pub struct Surveyed<Rest = Outcome> {
-    pub(super) files: Vec<MatchingFile>,
-    pub rest: Rest,
 }
 
 /// What is known of a file so far.
@@ -44,17 +33,15 @@ pub struct Tally {
     likely: Vec<(usize, Closeness)>,
 }
 
-type Output<'a> = &'a mut dyn Sink<Box<Tally>, Surveyed<Chunk>>;
+type Output<'a> = &'a mut dyn Sink<Box<Tally>, Surveyed<MatchingFile, Chunk>>;
 
 impl Visitor for Survey {
     type Task = Box<Tally>;
-    type Part = Surveyed<Chunk>;
-    type Collector = Surveyed<Pager>;
+    type Part = Surveyed<MatchingFile, Chunk>;
+    type Collector = Surveyed<MatchingFile, Pager>;
 
     fn collector(&self) -> Self::Collector {
-        let query = &self.rules.query;
-        let paging = Paging { offset: 0, ..query.paging };
-        Surveyed { files: Vec::new(), rest: Pager::new(paging, query.format, Arc::clone(&self.rules.feedback)) }
+        Surveyed::collector(&self.rules)
     }
 
     fn opens_files(&self) -> bool {
@@ -71,8 +58,8 @@ impl Visitor for Survey {
         if let Err(halt) = scan.window.advance(0, worker.control) {
             return file::report_halt(halt, &scan.file, output);
         }
-        let header = &scan.window.text()[..scan.window.text().len().min(HEADER_BYTES)];
-        let is_generated = GENERATED_MARKS.iter().any(|mark| memchr::memmem::find(header, mark.as_bytes()).is_some());
+        let header = scan.window.text();
+        let is_generated = is_generated(header);
         let language = Language::of(scan.file.name(), header);
         self.resume(
             Box::new(Tally { scan, language, is_generated, long_lines: 0, likely: Vec::new() }),
@@ -149,49 +136,5 @@ impl Tally {
             // A sentence can look like a definition.
             likely: if tier == Tier::ProseOrData { Vec::new() } else { likely },
         }
-    }
-}
-
-impl Part for Surveyed<Chunk> {
-    /// Every file is kept until the survey ends, so running ahead of the collector takes no more memory.
-    fn bytes(&self) -> usize {
-        0
-    }
-
-    fn append(&mut self, mut next: Self) {
-        self.files.append(&mut next.files);
-        self.rest.append(next.rest);
-    }
-}
-
-impl AsMut<Chunk> for Surveyed<Chunk> {
-    fn as_mut(&mut self) -> &mut Chunk {
-        &mut self.rest
-    }
-}
-
-impl Extend<Notice> for Surveyed<Chunk> {
-    fn extend<All: IntoIterator<Item = Notice>>(&mut self, notices: All) {
-        self.rest.extend(notices);
-    }
-}
-
-impl Collector for Surveyed<Pager> {
-    type Part = Surveyed<Chunk>;
-    type Page = Surveyed;
-
-    fn add(&mut self, part: Self::Part, _: &mut dyn FnMut(Surveyed)) {
-        self.files.extend((self.files.len()..).zip(part.files).map(|(place, file)| MatchingFile { place, ..file }));
-        self.rest.add(part.rest, &mut drop);
-    }
-
-    fn finish(self, has_work_left: bool) -> Surveyed {
-        Surveyed { files: self.files, rest: self.rest.finish(has_work_left).outcome }
-    }
-}
-
-impl Page for Surveyed {
-    fn timed_out() -> Self {
-        Self { files: Vec::new(), rest: Answer::timed_out().outcome }
     }
 }

@@ -7,8 +7,8 @@ use crate::test_tree::TestTree;
 
 fn summary(tree: &TestTree, request: Value) -> Value {
     let call = engine(tree, &[]).rank(serde_json::from_value(request).unwrap(), Caller::PATIENT).unwrap();
-    let Reply::Ranked(page) = wait_for_page(&call).unwrap() else { panic!("the call has another kind of page") };
-    serde_json::to_value(page.summary).unwrap()
+    let Reply::Ranked(_, summary) = wait_for_page(&call).unwrap() else { panic!("the call has another kind of page") };
+    serde_json::from_str(&summary).unwrap()
 }
 
 fn candidates(summary: &Value) -> Vec<&str> {

@@ -57,6 +57,29 @@ impl Tier {
     }
 }
 
+/// Whether the first lines of a text say that a program wrote it.
+pub fn is_generated(text: &[u8]) -> bool {
+    const HEADER_BYTES: usize = 1024;
+    static MARKS: LazyLock<Regex> =
+        LazyLock::new(|| any_of(&["(?-i)DO NOT EDIT|@generated|uto-?generated|utomatically generated"]));
+    MARKS.is_match(&text[..text.len().min(HEADER_BYTES)])
+}
+
+/// Whether a file that is no test by its tier belongs to the tests all the same.
+pub fn is_test_support(path: &str) -> bool {
+    static SUPPORT: LazyLock<Regex> =
+        LazyLock::new(|| any_of(&[r"(^|/)(testing|[\w-]+-tests?|tests?[-_][\w-]+|test-?utils?)/", r"\.bats$"]));
+    SUPPORT.is_match(path)
+}
+
+/// Whether a file shows how the project is used, or measures it, and is no part of it.
+pub fn is_example(path: &str) -> bool {
+    static EXAMPLE: LazyLock<Regex> = LazyLock::new(|| {
+        any_of(&[r"(^|/)_?(examples?|samples?|demos?|bench(es|marks?)?|docs?|documentation[\w-]*|www|website)/"])
+    });
+    EXAMPLE.is_match(path)
+}
+
 fn any_of(patterns: &[&str]) -> Regex {
     let ascii = syntax::Config::new().case_insensitive(true).unicode(false).utf8(false);
     Regex::builder().syntax(ascii).build_many(patterns).expect("the patterns are constants")
