@@ -7,7 +7,8 @@ import { chart } from './chart.mjs'
 import { hurry, Report } from './measure.mjs'
 import { fromCaller, task } from './workload.mjs'
 
-const sections = ['task', 'search', 'broad', 'ripgrep', 'questions', 'costs', 'scale']
+// The costs come before any section fills this process's heap, whose collection would count as a hold on the event loop.
+const sections = ['task', 'costs', 'search', 'broad', 'ripgrep', 'questions', 'scale']
 const options = {
   only: { type: 'string', default: sections.join() },
   chart: { type: 'string' },

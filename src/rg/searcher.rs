@@ -63,11 +63,17 @@ impl Searcher {
         let mut source = Stoppable { source, control, largest_read: 0 };
         let mut run = Run { searcher: &mut inner, source: &mut source, subject };
         let printer = &command.printing.printer;
+        // Each type of writer costs the addon a copy of every printer, so the rare cases share one.
         let result = match (&self.matcher, command.printing.has_color) {
             (CompiledPattern::Linear(regex), false) => run.print(&**regex, printer, NoColor::new(out)),
-            (CompiledPattern::Linear(regex), true) => run.print(&**regex, printer, Ansi::new(out)),
-            (CompiledPattern::Perl(perl), false) => run.print(&**perl, printer, NoColor::new(out)),
-            (CompiledPattern::Perl(perl), true) => run.print(&**perl, printer, Ansi::new(out)),
+            (matcher, has_color) => {
+                let mut out: Box<dyn WriteColor> =
+                    if has_color { Box::new(Ansi::new(out)) } else { Box::new(NoColor::new(out)) };
+                match matcher {
+                    CompiledPattern::Linear(regex) => run.print(&**regex, printer, &mut *out),
+                    CompiledPattern::Perl(perl) => run.print(&**perl, printer, &mut *out),
+                }
+            }
         };
         self.inner = (source.largest_read <= FIRST_BUFFER_BYTES).then_some(inner);
         result
