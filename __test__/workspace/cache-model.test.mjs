@@ -64,7 +64,7 @@ const unreadablePaths = (results) =>
 
 /** A new process that searches `roots` with their saved caches. `results` stays pending if it is killed. */
 function searcher(context, request) {
-  const child = fork(new URL('support/searcher.mjs', import.meta.url), ['search'])
+  const child = fork(new URL('../support/searcher.mjs', import.meta.url), ['search'])
   context.after(() => child.kill())
   child.send(request)
   const exit = once(child, 'exit')
@@ -119,7 +119,7 @@ test('after restarts, kills and two processes at once, a saved cache equals "off
 })
 
 test('after any edit, every mode equals "off", field for field', unprivileged, async (context) => {
-  const other = fork(new URL('support/edits.mjs', import.meta.url), ['serve'])
+  const other = fork(new URL('../support/edits.mjs', import.meta.url), ['serve'])
   context.after(() => other.kill())
   // After the fork, because an unprivileged user may be unable to read this checkout.
   dropPrivileges(scratch)
