@@ -2,11 +2,10 @@
 
 import type { GrepOptions } from '../index.js'
 import type { ToolCall } from './call.js'
-import { readGlobs } from './globs.js'
 import { checkedSearch, type Search } from './grep-pattern.js'
-import { listIn, quoted, splitList } from './lists.js'
+import { listIn, quoted } from './lists.js'
 import { type Parameter, readInput, scopeParameters, type Values } from './parameters.js'
-import { readScope } from './scope.js'
+import { readFilteredScope } from './scope.js'
 
 export const parameters = {
   pattern: {
@@ -85,12 +84,8 @@ export interface View {
 export async function readGrep(call: ToolCall, given: unknown): Promise<{ search: Search; view: View }> {
   const input = await withPathAsGlob(call, readInput(parameters, given, call.notes))
   const view = viewOf(call, input)
-  const scope = await readScope(call, input)
-  const include = await readGlobs(call, input.glob ?? [], 'filter', scope)
   const options: GrepOptions = {
-    ...scope,
-    include: include.length > 0 ? include : undefined,
-    type: input.type?.flatMap((types) => splitList(types)).map((type) => type.replace(/^\*?\.(?=\w)/, '')),
+    ...(await readFilteredScope(call, input)),
     ignoreCase: input.ignore_case || input.case_sensitive === false,
     syntax: input.literal ? 'literal' : 'regex',
     multiline: input.multiline,

@@ -2,7 +2,7 @@
 // The probes share one scan for each place that they search: the call's own scope, the rest of the root, and ignored files.
 
 import { relative, resolve, sep } from 'node:path'
-import type { GrepOptions, GrepOutcome } from '../index.js'
+import type { GrepOptions, GrepOutcome, SearchOptions } from '../index.js'
 import type { ToolCall } from './call.js'
 import { definitionProbe, soughtBy } from './definitions.js'
 import { escaped } from './dialect.js'
@@ -90,18 +90,23 @@ function wordsApart({ searcher }: ToolCall, { written, options }: Search): Probe
     !/^[\p{L}\p{N}_',?-]+( +[\p{L}\p{N}_',?-]+)+$/u.test(question)
   )
     return false
-  const { path, include, exclude, type, includeIgnored, followSymlinks, maxDepth } = options
   return {
     change: 'The words are not in a row. The best passages with them',
     isFallback: true,
     async run(limits) {
-      const scope = { path, include, exclude, type, includeIgnored, followSymlinks, maxDepth }
+      const scope = scopeOf(options)
       const { results, coverage, timedOut } = await searcher.search(question, { ...scope, ...limits, limit: 3 })
       const close = coverage > WEAK_COVERAGE ? results.filter(({ score }) => score >= results[0]!.score / 2) : []
       const paths = close.map((each) => `${each.path}:${each.line}${each.name ? ` (${each.name})` : ''}`)
       return { paths, truncated: false, timedOut }
     },
   }
+}
+
+/** The options that select files, for a probe that is no grep. */
+function scopeOf(options: GrepOptions): SearchOptions {
+  const { path, include, exclude, type, includeIgnored, followSymlinks, maxDepth } = options
+  return { path, include, exclude, type, includeIgnored, followSymlinks, maxDepth }
 }
 
 export function filtersOf({ include, type, exclude }: GrepOptions): string {
@@ -232,8 +237,7 @@ function outsidePath(call: ToolCall, { patterns, options }: Search, { filesSearc
 }
 
 function documents({ searcher }: ToolCall, options: GrepOptions): Probe {
-  const { path, include, exclude, type, includeIgnored, followSymlinks, maxDepth } = options
-  const scope = { path, include, exclude, type, includeIgnored, followSymlinks, maxDepth }
+  const scope = scopeOf(options)
   return {
     change: 'Documents and archives cannot be searched, and may hold the text',
     isFallback: true,

@@ -1,9 +1,10 @@
-// Where a call searches: the parameters that both tools share.
+// Where a call searches: the parameters that the tools share.
 
 import type { Extras } from '../core/extras.js'
 import type { SearchOptions } from '../index.js'
 import type { ToolCall } from './call.js'
 import { readGlobs } from './globs.js'
+import { splitList } from './lists.js'
 import type { scopeParameters, Values } from './parameters.js'
 import { MAX_PASSED_OVER } from './passed-over.js'
 import { readPaths } from './paths.js'
@@ -24,4 +25,15 @@ export async function readScope(call: ToolCall, input: Values<typeof scopeParame
   const exclude = await readGlobs(call, excluded, 'filter', scope)
   const extras: Extras = { maxPassedOver: MAX_PASSED_OVER, linkTargets: true, hints: true }
   return { ...scope, ...(exclude.length > 0 && { exclude }), ...extras }
+}
+
+/** The same, narrowed by the `glob` and `type` of a tool that reads files. */
+export async function readFilteredScope(
+  call: ToolCall,
+  input: Values<typeof scopeParameters> & { glob?: string[]; type?: string[] },
+): Promise<Scope> {
+  const scope = await readScope(call, input)
+  const include = await readGlobs(call, input.glob ?? [], 'filter', scope)
+  const type = input.type?.flatMap((types) => splitList(types)).map((each) => each.replace(/^\*?\.(?=\w)/, ''))
+  return { ...scope, include: include.length > 0 ? include : undefined, type }
 }

@@ -5,13 +5,11 @@ import { plural, visible } from '../core/format.js'
 import type { Confidence } from '../core/searcher.js'
 import type { Passage } from '../index.js'
 import type { ToolCall } from './call.js'
-import { readGlobs } from './globs.js'
 import { parameters as grepParameters } from './grep-input.js'
-import { splitList } from './lists.js'
 import { noteGaps, notesWithin, noteUnseen, sentence, UNFINISHED, withNotes } from './output.js'
 import { type Parameter, readInput, scopeParameters } from './parameters.js'
 import { notePassedOver } from './passed-over.js'
-import { readScope } from './scope.js'
+import { readFilteredScope } from './scope.js'
 
 const PASSAGES_WITH_CODE = 3
 const CODE_CHARS = 7000
@@ -49,10 +47,7 @@ export const parameters = {
 
 export async function run(call: ToolCall, given: unknown): Promise<string> {
   const input = readInput(parameters, given, call.notes)
-  const scope = await readScope(call, input)
-  const include = await readGlobs(call, input.glob ?? [], 'filter', scope)
-  const type = input.type?.flatMap((types) => splitList(types)).map((each) => each.replace(/^\*?\.(?=\w)/, ''))
-  const options = { ...scope, include: include.length > 0 ? include : undefined, type }
+  const options = await readFilteredScope(call, input)
   const [offset, limit] = [input.offset ?? 0, Math.min(input.limit || 10, MAX_PASSAGES)]
   const result = await call.searcher.search(input.query!.join('\n'), { ...options, offset, limit })
 
