@@ -4,7 +4,10 @@ import assert from 'node:assert/strict'
 import path from 'node:path'
 import test from 'node:test'
 import { agentTools } from 'globgrep/agent'
+import { giveAdviceTime } from '../support/clock.mjs'
 import { hits, inNewProcess, posix, tree } from '../support/trees.mjs'
+
+giveAdviceTime()
 
 const ask = async (root, tool, input) => (await agentTools(root)[tool].execute(input)).content
 

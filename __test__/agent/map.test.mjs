@@ -3,7 +3,10 @@
 import assert from 'node:assert/strict'
 import test from 'node:test'
 import { agentTools } from 'globgrep/agent'
+import { giveAdviceTime } from '../support/clock.mjs'
 import { tree } from '../support/trees.mjs'
+
+giveAdviceTime()
 
 const many = (count, name) => Object.fromEntries(Array.from({ length: count }, (_, index) => [name(index), '']))
 const glob = async (root, input, options) =>

@@ -1,12 +1,12 @@
 // An empty answer says what a small change to the call would find.
 
 import assert from 'node:assert/strict'
-import test, { mock } from 'node:test'
+import test from 'node:test'
 import { agentTools } from 'globgrep/agent'
+import { giveAdviceTime } from '../support/clock.mjs'
 import { hits, tree } from '../support/trees.mjs'
 
-// The probes share 500 ms, which a slow machine could use up. With the clock stopped, each search has that long.
-mock.method(performance, 'now', () => 0)
+giveAdviceTime()
 
 /** Without the note on denied files, which every empty answer has. */
 const ask = async (files, tool, input) =>

@@ -4,8 +4,11 @@ import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import test from 'node:test'
 import { agentTools } from 'globgrep/agent'
+import { giveAdviceTime } from '../support/clock.mjs'
 import { withGit } from '../support/git.mjs'
 import { hits, posix, symlink, tree } from '../support/trees.mjs'
+
+giveAdviceTime()
 
 const ask = async (root, tool, input) => (await agentTools(root)[tool].execute(input)).content
 const named = (link) => `[Links not followed: ${link}. Set follow_links=true to search them.]`

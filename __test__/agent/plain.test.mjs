@@ -2,8 +2,11 @@ import assert from 'node:assert/strict'
 import test from 'node:test'
 import fc from 'fast-check'
 import { agentTools } from 'globgrep/agent'
+import { giveAdviceTime } from '../support/clock.mjs'
 import { joined, oneOf, runs, trees } from '../support/generate.mjs'
 import { assertFails, hits, open, posix, tree } from '../support/trees.mjs'
+
+let clock = giveAdviceTime()
 
 const DENIED = '[Secret and denied files are never searched.]'
 const call = (name) => async (entries, input, options) =>
@@ -127,7 +130,9 @@ test('a skip never reads as an empty answer', async () => {
   assert.match(content, /^The search is incomplete[^]*"binary" \(binary\)/)
 })
 
-test('assistance stops at its time limit, and says so', async () => {
+test('assistance stops at its time limit, and says so', async (t) => {
+  clock.mock.restore()
+  t.after(() => (clock = giveAdviceTime()))
   const slow = { 'out/slow': `${'x'.repeat(15)}!y\n`.repeat(100_000), '.gitignore': 'out' }
   assert.match(
     await grep(slow, { pattern: '^(x+)+\\1y' }),

@@ -4,8 +4,11 @@ import assert from 'node:assert/strict'
 import test from 'node:test'
 import fc from 'fast-check'
 import { agentTools } from 'globgrep/agent'
+import { giveAdviceTime } from '../support/clock.mjs'
 import { runs } from '../support/generate.mjs'
 import { hits, inNewProcess, posix, settle, tree } from '../support/trees.mjs'
+
+giveAdviceTime()
 
 const askIn = async (root, input, options) =>
   (await agentTools(root, { answers: 'rich', ...options }).grep.execute(input)).content

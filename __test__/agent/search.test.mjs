@@ -3,7 +3,10 @@
 import assert from 'node:assert/strict'
 import test from 'node:test'
 import { agentTools } from 'globgrep/agent'
+import { giveAdviceTime } from '../support/clock.mjs'
 import { tree } from '../support/trees.mjs'
+
+giveAdviceTime()
 
 const files = {
   'till.ts': '// Gives the Größe back.\nfunction refundOrder() {\n  undo()\n}\n',

@@ -5,7 +5,10 @@ import test from 'node:test'
 import { Tools, Workspace } from 'globgrep'
 import { agentTools } from 'globgrep/agent'
 import { ripgrep } from 'globgrep/ripgrep'
+import { giveAdviceTime } from '../support/clock.mjs'
 import { settle, tree } from '../support/trees.mjs'
+
+giveAdviceTime()
 
 const latin1 = (text) => Buffer.from(text, 'latin1')
 const root = tree({

@@ -5,8 +5,11 @@ import fs from 'node:fs'
 import test from 'node:test'
 import { Workspace } from 'globgrep'
 import { agentTools } from 'globgrep/agent'
+import { giveAdviceTime } from '../support/clock.mjs'
 import { git, repository } from '../support/git.mjs'
 import { filesWithHit, hits, inNewProcess, posix, tree, write } from '../support/trees.mjs'
+
+giveAdviceTime()
 
 const ask = async (root, input, tool = 'grep', options = {}) =>
   (await agentTools(root, options)[tool].execute(input)).content

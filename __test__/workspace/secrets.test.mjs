@@ -5,7 +5,10 @@ import test from 'node:test'
 import { secretFiles, Workspace } from 'globgrep'
 import { agentTools } from 'globgrep/agent'
 import plugin from 'globgrep/openclaw'
+import { giveAdviceTime } from '../support/clock.mjs'
 import { assertFails, hits, open, tree } from '../support/trees.mjs'
+
+giveAdviceTime()
 
 const words = (text) => text.trim().split(/\s+/)
 const hidden =
