@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The `code` of a `SearchError`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -1,5 +1,4 @@
-//! The visitors that fill the cache. `Index` gives each file its filter at once, and `Queue` leaves that to the background.
-//! Either way a file is read through the same window as in a search.
+//! The visitor that gives files their filters. It reads each through the same window as a search does.
 
 use std::convert::Infallible;
 
@@ -11,7 +10,12 @@ use crate::query::Reading;
 use crate::run::{Nothing, Sink};
 use crate::walk::{Selected, Visitor, Worker};
 
-pub struct Index;
+#[derive(PartialEq, Eq)]
+pub enum Index {
+    Now,
+    /// The files are only queued.
+    InBackground,
+}
 
 impl Visitor for Index {
     type Task = Infallible;
@@ -23,36 +27,17 @@ impl Visitor for Index {
     }
 
     fn opens_files(&self) -> bool {
-        true
+        *self == Self::Now
     }
 
     fn visit(&self, file: Selected, worker: &mut Worker, _: &mut dyn Sink<Infallible, Nothing>) {
         let Some((dir, session, file)) = file.in_cache(worker.tree) else { return };
+        if *self == Self::InBackground {
+            return dir.queue_if_new(session, file);
+        }
         // A file that cannot be read gets no filter, and the search that wants it reports why.
         _ = dir
             .index(session, file, &mut worker.opener, |handle, size| build_filter(handle, size, worker.control, || {}));
-    }
-}
-
-pub struct Queue;
-
-impl Visitor for Queue {
-    type Task = Infallible;
-    type Part = Nothing;
-    type Collector = Nothing;
-
-    fn collector(&self) -> Nothing {
-        Nothing
-    }
-
-    fn opens_files(&self) -> bool {
-        false
-    }
-
-    fn visit(&self, file: Selected, worker: &mut Worker, _: &mut dyn Sink<Infallible, Nothing>) {
-        if let Some((dir, session, file)) = file.in_cache(worker.tree) {
-            dir.queue_if_new(session, file);
-        }
     }
 }
 

@@ -1,7 +1,5 @@
 // The options that adapters have beyond those of `Workspace`, and what they add to a result.
 
-import type { Rule } from './options.js'
-
 export interface Extras {
   /** Lowers the limit on the size of the result. */
   maxBytes?: number
@@ -35,19 +33,4 @@ export interface Hints {
 
 export function hintsOf(outcome: object): Hints {
   return (outcome as { hints?: Hints }).hints ?? { absent: [], binaryFiles: [] }
-}
-
-/** No user sets them, so their types are all the checking that they need. */
-const unchecked: Rule = { expected: 'anything', accepts: () => true }
-
-export const extraRules: Record<keyof Extras, Rule> = {
-  maxBytes: unchecked,
-  maxEntryLength: unchecked,
-  onlyMatching: unchecked,
-  maxPassedOver: unchecked,
-  linkTargets: unchecked,
-  hints: unchecked,
-  firstFiles: unchecked,
-  mapAboveChars: unchecked,
-  ownOutput: unchecked,
 }

@@ -123,14 +123,22 @@ export function checkValue(name: string, value: unknown, rule: Rule): void {
     })
 }
 
+/** An adapter's options may hold `Extras`. No user sets those, so their types are all the checking that they need. */
+export type Source = 'user' | 'adapter'
+
 /** Returns a copy without the undefined options, so that each is read once and defaults can be spread under it. */
-export function checkOptions<Options extends object>(options: Options | undefined, rules: Rules): Partial<Options> {
+export function checkOptions<Options extends object>(
+  options: Options | undefined,
+  rules: Rules,
+  source: Source = 'user',
+): Partial<Options> {
   if (options === undefined) return {}
   checkValue('options', options, { expected: 'an object', accepts: (value) => describe(value) === 'an object' })
   const checked: Partial<Options> = {}
   for (const name in options) {
     const value = options[name]
-    if (!Object.hasOwn(rules, name)) {
+    const isKnown = Object.hasOwn(rules, name)
+    if (!isKnown && source === 'user') {
       throw new SearchError(
         'INVALID_ARGUMENT',
         `Unknown option ${describe(name)}. The options are ${Object.keys(rules).join(', ')}`,
@@ -138,7 +146,7 @@ export function checkOptions<Options extends object>(options: Options | undefine
       )
     }
     if (value === undefined) continue
-    checkValue(name, value, rules[name]!)
+    if (isKnown) checkValue(name, value, rules[name]!)
     checked[name] = value
   }
   return checked

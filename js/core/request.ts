@@ -11,7 +11,7 @@ import {
   grepRules,
   nameOrPath,
   questionRules,
-  type Rules,
+  type Source,
   someTexts,
   text,
 } from './options.js'
@@ -29,9 +29,8 @@ export interface Request extends Omit<GrepOptions, 'context'>, GlobOptions, Extr
   streamed?: boolean
 }
 
-/** `extra` has the rules for options beyond the public ones. */
-export function grepRequest(goal: Goal, pattern: Pattern, options: GrepOptions | undefined, extra?: Rules): Request {
-  const { context = 0, ...checked } = checkOptions(options, { ...grepRules, ...extra })
+export function grepRequest(goal: Goal, pattern: Pattern, options: GrepOptions | undefined, source?: Source): Request {
+  const { context = 0, ...checked } = checkOptions(options, grepRules, source)
   const defaults = { includeHidden: true, before: context, after: context, maxLineLength: 10_000 }
   if (!isRegExp(pattern)) {
     checkValue('pattern', pattern, someTexts)
@@ -48,20 +47,20 @@ export function grepRequest(goal: Goal, pattern: Pattern, options: GrepOptions |
   return { goal, patterns: pattern.source, ...defaults, ...checked, syntax: 'javascript', ignoreCase }
 }
 
-export function globRequest(pattern: OneOrMany, options: GlobOptions | undefined, extra?: Rules): Request {
+export function globRequest(pattern: OneOrMany, options: GlobOptions | undefined, source?: Source): Request {
   checkValue('pattern', pattern, someTexts)
-  return { goal: 'paths', patterns: pattern, includeHidden: true, ...checkOptions(options, { ...globRules, ...extra }) }
+  return { goal: 'paths', patterns: pattern, includeHidden: true, ...checkOptions(options, globRules, source) }
 }
 
-export function findRequest(query: string, options: GlobOptions | undefined, extra?: Rules): Request {
+export function findRequest(query: string, options: GlobOptions | undefined, source?: Source): Request {
   checkValue('query', query, nameOrPath)
-  const checked = checkOptions(options, { ...findRules, ...extra })
+  const checked = checkOptions(options, findRules, source)
   return { goal: 'find', patterns: query, includeHidden: true, limit: 20, ...checked }
 }
 
-export function questionRequest(question: string, options: SearchOptions | undefined, extra?: Rules): Request {
+export function questionRequest(question: string, options: SearchOptions | undefined, source?: Source): Request {
   checkValue('question', question, text)
-  const checked = checkOptions(options, { ...questionRules, ...extra })
+  const checked = checkOptions(options, questionRules, source)
   return { goal: 'matches', patterns: question, includeHidden: true, limit: 10, ...checked }
 }
 

@@ -3,7 +3,7 @@
 import type { Answer, Call } from './call.js'
 import type { Engine } from './engine.js'
 import { SearchError } from './error.js'
-import { extraRules, type Extras } from './extras.js'
+import type { Extras } from './extras.js'
 import { checkOptions, checkValue, outlineRules, text } from './options.js'
 import { matchesIn } from './records.js'
 import {
@@ -85,11 +85,11 @@ export class Searcher {
   }
 
   async glob(pattern: OneOrMany, options: GlobArguments): Promise<GlobResult> {
-    return this.#engine.search('list', globRequest(pattern, options, extraRules), pathsResult)
+    return this.#engine.search('list', globRequest(pattern, options, 'adapter'), pathsResult)
   }
 
   async find(query: string, options: GlobArguments): Promise<GlobResult> {
-    return this.#engine.search('list', findRequest(query, options, extraRules), pathsResult)
+    return this.#engine.search('list', findRequest(query, options, 'adapter'), pathsResult)
   }
 
   grepPages(pattern: Pattern, options: GrepArguments): AsyncIterable<GrepResult> {
@@ -105,7 +105,7 @@ export class Searcher {
   }
 
   globPages(pattern: OneOrMany, options: GlobArguments): AsyncIterable<GlobResult> {
-    return this.#engine.pages('list', () => globRequest(pattern, options, extraRules), pathsResult)
+    return this.#engine.pages('list', () => globRequest(pattern, options, 'adapter'), pathsResult)
   }
 
   /** The matches that the page of a rich answer may show. `offset` and `limit` count in the order of interest. */
@@ -121,7 +121,7 @@ export class Searcher {
   rankFiles(pattern: Pattern, options: GrepArguments): AsyncIterable<GrepFilesResult & { isMap: boolean }> {
     const finish = (answer: Answer): GrepFilesResult & { isMap: boolean } => ({
       ...filesResult(answer),
-      isMap: (answer.summary as { isMap: boolean }).isMap,
+      isMap: (answer.summary as { isMap: boolean } | undefined)?.isMap === true,
     })
     return this.#engine.pages('rank', () => grepOf('files', pattern, options), finish)
   }
@@ -129,9 +129,11 @@ export class Searcher {
   async search(question: string, options: SearchOptions & Extras): Promise<RankedResult & Confidence> {
     const finish = (answer: Answer): RankedResult & Confidence => ({
       ...rankedResult(answer),
-      ...(answer.summary as Confidence),
+      absent: [],
+      coverage: 0,
+      ...(answer.summary as Confidence | undefined),
     })
-    return this.#engine.search('search', questionRequest(question, options, extraRules), finish)
+    return this.#engine.search('search', questionRequest(question, options, 'adapter'), finish)
   }
 
   async outline(
@@ -198,5 +200,5 @@ export class Searcher {
 }
 
 function grepOf(goal: Goal, pattern: Pattern, options: GrepArguments): Request {
-  return grepRequest(goal, pattern, options, extraRules)
+  return grepRequest(goal, pattern, options, 'adapter')
 }

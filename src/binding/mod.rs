@@ -181,7 +181,7 @@ pub fn wait_sync(id: u32) -> napi::Result<()> {
 #[allow(clippy::cast_precision_loss, reason = "it is an estimate")]
 pub fn heap_needed(id: u32) -> napi::Result<f64> {
     with_call(id, |call| match &call.page {
-        Some(Reply::Entries(answer) | Reply::Ranked(answer, _)) => answer.heap() as f64,
+        Some(Reply::Entries(answer)) => answer.heap() as f64,
         Some(Reply::Ripgrep(_)) | None => 0.0,
     })
 }
@@ -202,9 +202,8 @@ pub struct Page<'env> {
 pub fn take(env: &Env, id: u32, room: f64) -> napi::Result<Page<'_>> {
     // Nothing stays borrowed while V8 allocates, which can run other code.
     let (page, mut reader) = with_call(id, |call| (call.page.take(), std::mem::take(&mut call.reader)))?;
-    let (mut answer, summary) = match page.ok_or_else(no_such_call)? {
-        Reply::Entries(answer) => (answer, None),
-        Reply::Ranked(answer, summary) => (answer, Some(summary)),
+    let mut answer = match page.ok_or_else(no_such_call)? {
+        Reply::Entries(answer) => answer,
         Reply::Ripgrep(output) => {
             let stdout = (!output.stdout.is_empty()).then(|| BufferSlice::copy_from(env, &output.stdout));
             let records = stdout.into_iter().collect::<napi::Result<_>>()?;
@@ -232,7 +231,7 @@ pub fn take(env: &Env, id: u32, room: f64) -> napi::Result<Page<'_>> {
         pieces: pieces.into_iter().collect::<napi::Result<_>>()?,
         records: records.into_iter().collect::<napi::Result<_>>()?,
         outcome: json(&answer.outcome),
-        summary,
+        summary: answer.summary,
         is_last: answer.is_last,
     })
 }

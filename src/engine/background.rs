@@ -8,7 +8,7 @@ use super::Engine;
 use super::call::{Caller, start};
 use crate::cache::{IndexJob, Purpose};
 use crate::control::Control;
-use crate::index::{Queue, build_filter};
+use crate::index::{Index, build_filter};
 use crate::platform;
 use crate::run::{Job, Nothing, PageOf, Prepared, Run, pool};
 use crate::walk::{Rules, Tree, Walk};
@@ -45,7 +45,9 @@ impl Engine {
         let prepare = move |run: &Arc<Run<_>>| {
             let tree = root.open()?.map(|sandbox| Arc::new(Tree::new(sandbox, cache, Purpose::ReadAll)));
             Ok(match tree.filter(|tree| tree.cache.is_some()) {
-                Some(tree) => Prepared::Job(Walk { rules, visitor: Queue, tree, control: Arc::clone(&run.control) }),
+                Some(tree) => {
+                    Prepared::Job(Walk { rules, visitor: Index::InBackground, tree, control: Arc::clone(&run.control) })
+                }
                 None => Prepared::Answered(Nothing),
             })
         };

@@ -7,11 +7,12 @@ use super::background::Foreground;
 use super::no_thread;
 use crate::control::Control;
 use crate::error::{Result, catching};
+use crate::list::List;
 use crate::page::Answer;
-use crate::rank::RankedPage;
-use crate::rank::question::PassagePage;
 use crate::rg;
 use crate::run::{Deliver, Job, Nothing, PageOf, Prepared, Run, pool};
+use crate::walk::Walk;
+use crate::walk::workspace::WorkspaceRules;
 
 /// What the caller gives every call besides its request.
 #[derive(Clone, Copy)]
@@ -29,8 +30,6 @@ impl Caller {
 /// A page of any call.
 pub enum Reply {
     Entries(Answer),
-    /// With a summary of the whole result, as JSON.
-    Ranked(Answer, String),
     Ripgrep(rg::OutputPage),
 }
 
@@ -72,6 +71,14 @@ pub fn start<J: Job>(
     })
 }
 
+/// Starts a call that `answer` settles on the pool. No job is begun, so any whose pages are answers can name its type.
+pub fn start_simple(
+    caller: Caller,
+    answer: impl FnOnce(&Control) -> Result<Answer> + Send + 'static,
+) -> Result<Arc<dyn Call>> {
+    Ok(start::<Walk<WorkspaceRules, List>>(caller, |run| answer(&run.control).map(Prepared::Answered))?)
+}
+
 /// `begin` runs on the pool, and gets the admission permit and the guard that pauses indexing.
 pub fn admit<J: Job>(
     caller: Caller,
@@ -100,18 +107,6 @@ impl From<Answer> for Reply {
 impl From<Nothing> for Reply {
     fn from(_: Nothing) -> Self {
         Self::Entries(Answer { is_last: true, ..Answer::default() })
-    }
-}
-
-impl From<RankedPage> for Reply {
-    fn from(page: RankedPage) -> Self {
-        Self::Ranked(page.answer, serde_json::to_string(&page.summary).unwrap_or_default())
-    }
-}
-
-impl From<PassagePage> for Reply {
-    fn from(page: PassagePage) -> Self {
-        Self::Ranked(page.answer, serde_json::to_string(&page.confidence).unwrap_or_default())
     }
 }
 

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::Engine;
-use super::call::{Call, Caller, start};
+use super::call::{Call, Caller, start_simple};
 use crate::control::Control;
 use crate::error::{Code, Error, Halt, Reason, Result, quote};
 use crate::grep::{Scope, Window};
 use crate::outline::{Effort, Language, MAX_TEXT_BYTES, Outline};
-use crate::page::{Answer, Chunk, Outcome, Pager, render};
+use crate::page::{Answer, Chunk, render};
 use crate::platform::Kind;
-use crate::query::{Format, Paging, Reading};
-use crate::run::{Collector, NoJob, Page, Prepared};
+use crate::query::{Format, Reading};
+use crate::run::Page;
 use crate::sandbox::{Opener, Sandbox, split};
 
 #[derive(Serialize)]
@@ -26,7 +26,7 @@ struct Entry<'a> {
 impl Engine {
     /// The answer is `truncated` if only a part of the file could be outlined.
     pub fn outline(self, path: String, caller: Caller) -> Result<Arc<dyn Call>> {
-        Ok(start::<NoJob<_>>(caller, move |run| {
+        start_simple(caller, move |control| {
             let refused = |cause| Error::new(Code::InvalidArgument, format!("{} {cause}", quote(&path))).about("path");
             let sandbox = self.root.open()?.ok_or_else(|| refused("cannot be read"))?;
             let names = sandbox.check_path(&path)?;
@@ -34,17 +34,17 @@ impl Engine {
             if target.kind != Kind::File {
                 return Err(refused("is a directory, and only a file has an outline"));
             }
-            Ok(Prepared::Answered(match answer(&sandbox, &target.real, &run.control) {
+            Ok(match answer(&sandbox, &target.real, control) {
                 Ok(answer) => answer,
                 Err(Halt::Stopped) => Answer::timed_out(),
                 Err(Halt::Skip(Reason::TooLarge)) => page(Chunk::default(), true),
                 Err(_) => return Err(refused("cannot be read")),
-            }))
-        })?)
+            })
+        })
     }
 }
 
-fn answer(sandbox: &Sandbox, real: &[u8], control: &Control) -> std::result::Result<Answer, Halt> {
+fn answer(sandbox: &Sandbox, real: &[u8], control: &Control) -> Result<Answer, Halt> {
     let (directory, name) = split(real);
     let (file, stat) = Opener::new(sandbox).download(directory, name)?;
     let (mut window, mut chunk) = (Window::open(file, stat.size, Reading::PLAIN)?, Chunk::default());
@@ -66,9 +66,7 @@ fn answer(sandbox: &Sandbox, real: &[u8], control: &Control) -> std::result::Res
 }
 
 fn page(chunk: Chunk, is_partial: bool) -> Answer {
-    let mut pager = Pager::continuing(Outcome::default(), Paging::default(), Format::Json);
-    pager.add(chunk, &mut drop);
-    let mut answer = pager.finish(false);
+    let mut answer = Answer::of(chunk, Format::Json);
     answer.outcome.truncated |= is_partial;
     answer
 }

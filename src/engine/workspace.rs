@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use super::Engine;
-use super::call::{Call, Caller, start};
+use super::call::{Call, Caller, start, start_simple};
 use crate::cache::Purpose;
+use crate::control::Control;
 use crate::error::{Code, Error, Result};
-use crate::grep::Search;
+use crate::grep::{OpenedGrep, Search};
 use crate::index::Index;
 use crate::list::List;
-use crate::page::{Answer, Chunk, Outcome, Pager, render};
+use crate::page::{Answer, Chunk, render};
 use crate::platform::Kind;
-use crate::query::{Format, Grep, Paging, Query, Request};
-use crate::run::{Collector, NoJob, Nothing, Page, Prepared};
+use crate::query::{Format, Grep, Query, Request};
+use crate::run::{Nothing, Page, Prepared};
 use crate::walk::workspace::WorkspaceRules;
 use crate::walk::{Tree, Walk};
 
@@ -20,12 +21,9 @@ impl Engine {
     /// The matches, the counts or the matching files.
     pub fn grep(self, request: Request, caller: Caller) -> Result<Arc<dyn Call>> {
         Ok(start(caller, move |run| {
-            let control = Arc::clone(&run.control);
-            let Some(grep) = Grep::new(&request, &control)?.filter(|_| !control.is_over()) else {
-                return Ok(Prepared::Answered(Answer::timed_out()));
-            };
-            let Some((rules, tree)) = self.open(&request, grep.purpose())? else {
-                return Ok(Prepared::Answered(Answer::unreadable_root()));
+            let OpenedGrep { grep, rules, tree, control } = match self.open_for_grep(&request, &run.control)? {
+                Ok(opened) => opened,
+                Err(answer) => return Ok(Prepared::Answered(answer)),
             };
             let walk = Walk { visitor: Search { grep, rules: Arc::clone(&rules) }, rules, tree, control };
             self.queue_after(run, &walk, |page| page.outcome.files_searched);
@@ -52,7 +50,7 @@ impl Engine {
         Ok(start(Caller::PATIENT, move |run| {
             Ok(match self.open(&request, Purpose::Index)?.filter(|(_, tree)| tree.cache.is_some()) {
                 Some((rules, tree)) => {
-                    Prepared::Job(Walk { visitor: Index, rules, tree, control: Arc::clone(&run.control) })
+                    Prepared::Job(Walk { visitor: Index::Now, rules, tree, control: Arc::clone(&run.control) })
                 }
                 None => Prepared::Answered(Nothing),
             })
@@ -61,24 +59,22 @@ impl Engine {
 
     /// Writes the cache to disk.
     pub fn save(self) -> Result<Arc<dyn Call>> {
-        Ok(start::<NoJob<_>>(Caller::PATIENT, move |_| {
+        start_simple(Caller::PATIENT, move |_| {
             let unsaved = |error: std::io::Error| Error::new(Code::InvalidArgument, error.to_string()).about("persist");
             self.root.open()?.map(|sandbox| self.setup.cache.save(&sandbox)).transpose().map_err(unsaved)?;
-            Ok(Prepared::Answered(Nothing))
-        })?)
+            Ok(Answer::default())
+        })
     }
 
     /// Fails as a grep would fail for its patterns.
     pub fn check_pattern(request: Request, caller: Caller) -> Result<Arc<dyn Call>> {
-        Ok(start::<NoJob<_>>(caller, move |run| {
-            Grep::new(&request, &run.control).map(|_| Prepared::Answered(Nothing))
-        })?)
+        start_simple(caller, move |control| Grep::new(&request, control).map(|_| Answer::default()))
     }
 
     /// Checks paths as a search would, and lists each as results spell it.
     pub fn check_paths(self, paths: Vec<String>, caller: Caller) -> Result<Arc<dyn Call>> {
-        Ok(start::<NoJob<_>>(caller, move |_| {
-            let Some(sandbox) = self.root.open()? else { return Ok(Prepared::Answered(Answer::unreadable_root())) };
+        start_simple(caller, move |_| {
+            let Some(sandbox) = self.root.open()? else { return Ok(Answer::unreadable_root()) };
             let mut chunk = Chunk::default();
             for path in paths {
                 let names = sandbox.check_path(&path)?;
@@ -86,14 +82,25 @@ impl Engine {
                     !names.is_empty() && sandbox.find(&names).is_ok_and(|target| target.kind == Kind::Dir);
                 render::path(&mut chunk, Format::Paths, [b"", names.join("/").as_bytes()], is_directory);
             }
-            let mut pager = Pager::continuing(Outcome::default(), Paging::default(), Format::Paths);
-            pager.add(chunk, &mut drop);
-            Ok(Prepared::Answered(pager.finish(false)))
-        })?)
+            Ok(Answer::of(chunk, Format::Paths))
+        })
+    }
+
+    /// Compiles the request's patterns, and opens the root for them. The inner error is the answer, if there is nothing to search.
+    pub(super) fn open_for_grep(
+        &self,
+        request: &Request,
+        control: &Arc<Control>,
+    ) -> Result<Result<OpenedGrep, Answer>> {
+        let Some(grep) = Grep::new(request, control)?.filter(|_| !control.is_over()).map(Arc::new) else {
+            return Ok(Err(Answer::timed_out()));
+        };
+        let opened = self.open(request, grep.purpose())?.ok_or_else(Answer::unreadable_root);
+        Ok(opened.map(|(rules, tree)| OpenedGrep { grep, rules, tree, control: Arc::clone(control) }))
     }
 
     /// Opens the root, and checks the request's paths and globs there. `None` if the root cannot be read.
-    pub(super) fn open(&self, request: &Request, purpose: Purpose) -> Result<Option<(Arc<WorkspaceRules>, Arc<Tree>)>> {
+    fn open(&self, request: &Request, purpose: Purpose) -> Result<Option<(Arc<WorkspaceRules>, Arc<Tree>)>> {
         let Some(sandbox) = self.root.open()? else { return Ok(None) };
         let opens_files = !matches!(purpose, Purpose::List);
         let rules = WorkspaceRules::new(Query::new(request, &sandbox)?, Arc::clone(&self.setup), opens_files);

@@ -14,18 +14,28 @@ mod window;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crate::control::Control;
 use crate::error::Halt;
 use crate::outline::Effort;
 use crate::page::{Chunk, Pager, render};
 use crate::query::{Format, Grep, Report};
 use crate::run::Sink;
 use crate::walk::workspace::WorkspaceRules;
-use crate::walk::{ListedDir, Selected, Visitor, Worker};
+use crate::walk::{ListedDir, Selected, Tree, Visitor, Worker};
 pub use scan::{FileScan, Hit, Scan, Scope};
 pub use window::Window;
 
+/// A grep whose patterns are compiled, and whose root is open.
+#[derive(Clone)]
+pub struct OpenedGrep {
+    pub grep: Arc<Grep>,
+    pub rules: Arc<WorkspaceRules>,
+    pub tree: Arc<Tree>,
+    pub control: Arc<Control>,
+}
+
 pub struct Search {
-    pub grep: Grep,
+    pub grep: Arc<Grep>,
     pub rules: Arc<WorkspaceRules>,
 }
 

@@ -2,18 +2,20 @@
 
 use bstr::ByteSlice;
 
-use super::Outcome;
 use super::print::Printer;
 use super::record::Match;
+use super::{Chunk, Outcome, Pager};
 use crate::error::Reason;
-use crate::query::Format;
-use crate::run::Page;
+use crate::query::{Format, Paging};
+use crate::run::{Collector, Page};
 
 #[derive(Default)]
 pub struct Answer {
     pub outcome: Outcome,
     pub format: Format,
     pub pieces: Vec<Piece>,
+    /// What a call that ranks says of the whole result, as JSON.
+    pub summary: Option<String>,
     /// No page of this search follows.
     pub is_last: bool,
     /// The path and the line of the match that starts the next page of a stream.
@@ -44,6 +46,17 @@ impl Page for Answer {
 }
 
 impl Answer {
+    /// The only page of a result that was made in one go.
+    pub fn of(chunk: Chunk, format: Format) -> Self {
+        let mut pager = Pager::continuing(Outcome::default(), Paging::default(), format);
+        pager.add(chunk, &mut drop);
+        pager.finish(false)
+    }
+
+    pub fn with_summary(self, summary: &impl serde::Serialize) -> Self {
+        Self { summary: serde_json::to_string(summary).ok(), ..self }
+    }
+
     pub fn unreadable_root() -> Self {
         let mut answer = Self { is_last: true, ..Self::default() };
         answer.outcome.skip(".".to_owned(), Reason::Unreadable);

@@ -84,7 +84,7 @@ impl Collector for Pager {
     fn finish(self, has_work_left: bool) -> Answer {
         let timed_out = self.outcome.timed_out || (has_work_left && !self.outcome.truncated);
         let outcome = Outcome { timed_out, end_offset: self.paging.offset + self.taken, ..self.outcome };
-        Answer { outcome, format: self.format, pieces: self.pieces, is_last: true, next_match: None }
+        Answer { outcome, format: self.format, pieces: self.pieces, is_last: true, ..Answer::default() }
     }
 }
 
@@ -145,8 +145,8 @@ impl Pager {
             outcome: Outcome { truncated: true, end_offset: self.paging.offset + self.taken, ..self.outcome.clone() },
             format: self.format,
             pieces: std::mem::take(&mut self.pieces),
-            is_last: false,
             next_match: next_match.map(|(path, line)| (path.to_vec(), line)),
+            ..Answer::default()
         }
     }
 }

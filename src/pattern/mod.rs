@@ -133,7 +133,7 @@ impl Matcher {
 
     /// A position in the first line from `from` on that may match. Every line of `lines` ends in "\n".
     #[inline]
-    pub fn candidate(&self, lines: &[u8], from: usize, control: &Control) -> std::result::Result<Option<usize>, Halt> {
+    pub fn candidate(&self, lines: &[u8], from: usize, control: &Control) -> Result<Option<usize>, Halt> {
         match &self.prefilter {
             Some(prefilter) => prefilter.find(lines, from, control),
             None => self.linear.first_line(&lines[..lines.len() - 1], from, control),
@@ -154,7 +154,7 @@ impl Matcher {
     ///
     /// Call `next` only on text that passes. On other text the backtracker could run out of steps and report a file
     /// as too complex, while a search that had ruled the file out earlier (by the cache, say) would not.
-    pub fn may_match(&self, text: &[u8], control: &Control) -> std::result::Result<bool, Halt> {
+    pub fn may_match(&self, text: &[u8], control: &Control) -> Result<bool, Halt> {
         // A line has been through `candidate`, but a whole file has not.
         if let Some(prefilter) = self.prefilter.as_ref().filter(|_| self.multiline)
             && prefilter.find(text, 0, control)?.is_none()
@@ -164,13 +164,13 @@ impl Matcher {
         Ok(self.linear.any_end(text, 0, control)?.is_some())
     }
 
-    pub fn is_match(&self, line: &[u8], control: &Control) -> std::result::Result<bool, Halt> {
+    pub fn is_match(&self, line: &[u8], control: &Control) -> Result<bool, Halt> {
         Ok(self.may_match(line, control)? && (self.backtracker.is_none() || self.next(line, None, control)?.is_some()))
     }
 
     /// The first match from `from` on. Bytes that are not UTF-8 match no character.
     #[inline]
-    fn find(&self, text: &[u8], from: usize, control: &Control) -> std::result::Result<Option<Range<usize>>, Halt> {
+    fn find(&self, text: &[u8], from: usize, control: &Control) -> Result<Option<Range<usize>>, Halt> {
         match &self.backtracker {
             Some(program) => program.find(text, from, control),
             None => self.linear.find(text, from, control),
@@ -183,7 +183,7 @@ impl Matcher {
         text: &[u8],
         previous: Option<&Range<usize>>,
         control: &Control,
-    ) -> std::result::Result<Option<Range<usize>>, Halt> {
+    ) -> Result<Option<Range<usize>>, Halt> {
         let find = |from| self.find(text, from, control);
         let after = |at: usize| at + bstr::decode_utf8(&text[at..]).1;
         let found = match previous {

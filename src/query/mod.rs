@@ -50,6 +50,8 @@ pub struct Paging {
     pub link_targets: bool,
     /// The outcome gets `Hints`.
     pub hints: bool,
+    /// If the ranked files are over the limit, or their paths this long together, all are sent in path order.
+    pub map_above_chars: Option<usize>,
 }
 
 impl Default for Paging {
@@ -62,6 +64,7 @@ impl Default for Paging {
             max_passed_over: limits::PASSED_OVER_LISTED,
             link_targets: false,
             hints: false,
+            map_above_chars: None,
         }
     }
 }
@@ -95,7 +98,6 @@ impl Query {
     pub fn new(request: &Request, sandbox: &Sandbox) -> Result<Self> {
         Ok(Self {
             selection: Selection::new(request, sandbox)?,
-
             first_files: request.first_files,
             visibility: Visibility {
                 dotfiles: request.include_hidden,
@@ -122,6 +124,7 @@ impl Query {
                 max_passed_over: request.max_passed_over.unwrap_or(limits::PASSED_OVER_LISTED),
                 link_targets: request.link_targets,
                 hints: request.hints,
+                map_above_chars: request.map_above_chars,
             },
         })
     }

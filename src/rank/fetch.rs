@@ -5,20 +5,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::found::{self, Chosen};
-use super::page::RankedPager;
 use super::summary::Summary;
 use super::turns::{self, Candidate};
 use super::{Closeness, MatchingFile, Surveyed, interest};
-use crate::cache::Cache;
-use crate::control::Control;
 use crate::error::Halt;
-use crate::grep::{FileScan, file};
+use crate::grep::{FileScan, OpenedGrep, file};
 use crate::outline::{Effort, MAX_PARSED_BYTES};
-use crate::page::{Chunk, Outcome, Pager, render};
-use crate::query::{Format, Grep, Paging, Report};
+use crate::page::{Answer, Chunk, Outcome, Pager, render};
+use crate::query::{Format, Paging, Report};
 use crate::run::{Collector, Job, Output, Sink};
 use crate::text::utf16_len;
-use crate::walk::{Tree, Worker};
+use crate::walk::Worker;
 
 /// Parsing takes about 0.2 ms a kilobyte. The bound is in bytes, so that every run parses the same files.
 const PARSED_BYTES: u64 = 600_000;
@@ -27,19 +24,8 @@ const OUTLINED_BYTES: u64 = 16 << 20;
 /// How many hits may get code. The likely definitions are the first to.
 const HITS_WITH_CODE: usize = 24;
 
-/// What the second stage takes over from the call.
-pub struct Ranking {
-    pub grep: Arc<Grep>,
-    pub tree: Arc<Tree>,
-    pub cache: Cache,
-    pub control: Arc<Control>,
-    pub paging: Paging,
-    /// If the matching files are over the limit, or their paths this long together, all are sent in path order.
-    pub map_above_chars: Option<usize>,
-}
-
 pub struct Fetch {
-    call: Ranking,
+    call: OpenedGrep,
     /// In order of interest, or in path order for a map.
     files: Vec<MatchingFile>,
     candidates: Vec<Candidate>,
@@ -66,11 +52,11 @@ pub struct Pick {
 }
 
 impl Fetch {
-    pub fn new(call: Ranking, Surveyed { mut files, rest: outcome }: Surveyed<MatchingFile>) -> Self {
+    pub fn new(call: OpenedGrep, Surveyed { list: mut files, inner: outcome }: Surveyed<MatchingFile>) -> Self {
         files.iter_mut().enumerate().for_each(|(place, file)| file.place = place);
-        let Paging { offset, limit, .. } = call.paging;
+        let Paging { offset, limit, map_above_chars, .. } = call.rules.query.paging;
         let chars = || files.iter().map(|file| utf16_len(file.path.as_bytes()) + 1).sum::<usize>();
-        let is_map = call.map_above_chars.is_some_and(|most| files.len() > limit || chars() > most);
+        let is_map = map_above_chars.is_some_and(|most| files.len() > limit || chars() > most);
         if !is_map {
             let best = |file: &MatchingFile| file.likely.first().map_or(Closeness::None, |&(_, closeness)| closeness);
             files.sort_by_cached_key(|file| interest::rank(best(file), file.tier));
@@ -86,7 +72,7 @@ impl Fetch {
     }
 
     fn pager(&self) -> Pager {
-        let (asked, all) = (self.call.paging, Paging::default());
+        let (asked, all) = (self.call.rules.query.paging, Paging::default());
         let (paging, format) = match self.call.grep.report {
             Report::Files if self.summary.is_map => (Paging { streamed: true, ..all }, Format::Paths),
             Report::Files => (asked, Format::Paths),
@@ -132,7 +118,7 @@ impl Fetch {
         let Some(mut scan) = file::reopen(&self.files[pick.file].file, &self.call.grep, worker)? else { return Ok(()) };
         scan.least_context = found::PLAIN_CODE;
         if let Some(effort) = pick.effort {
-            scan.want_outline(effort, self.call.cache);
+            scan.want_outline(effort, self.call.rules.setup.cache);
         }
         self.scan(pick, Box::new(scan), worker, output)
     }
@@ -215,5 +201,26 @@ impl Job for Fetch {
             self.has_overflowed.store(false, Relaxed);
             Task::Plan(collector.summary.fetched)
         })
+    }
+}
+
+pub struct RankedPager {
+    pager: Pager,
+    summary: Summary,
+    /// Tells the tasks that the page is over its budget, so that what they would add is not wanted.
+    has_overflowed: Arc<AtomicBool>,
+}
+
+impl Collector for RankedPager {
+    type Part = Chunk;
+    type Page = Answer;
+
+    fn add(&mut self, chunk: Chunk, send: &mut dyn FnMut(Answer)) {
+        self.pager.add(chunk, &mut |answer| send(answer.with_summary(&self.summary)));
+        self.has_overflowed.store(self.pager.is_full(), Relaxed);
+    }
+
+    fn finish(self, has_work_left: bool) -> Answer {
+        self.pager.finish(has_work_left).with_summary(&self.summary)
     }
 }

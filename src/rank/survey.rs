@@ -1,47 +1,44 @@
-//! The first stage of a rich answer. It has to rank every matching file but can parse only a few, so it guesses which hits are
-//! definitions.
+//! The first stage of a ranking: a walk that sums up each matching file, and collects what any search finds besides.
 
 use std::sync::Arc;
 
-use super::tier::is_generated;
-use super::{Closeness, MatchingFile, Surveyed, Tier};
 use crate::error::Halt;
-use crate::grep::{FileScan, Hit, Scan, file};
-use crate::outline::{Language, guess_defined_name};
-use crate::page::{Chunk, Pager};
-use crate::query::Grep;
-use crate::run::Sink;
-use crate::walk::workspace::WorkspaceRules;
+use crate::grep::{FileScan, OpenedGrep, file};
+use crate::page::{Answer, Chunk, Outcome, Pager};
+use crate::query::{Grep, Paging};
+use crate::run::{Collector, Job, Page, Sink, WithList};
 use crate::walk::{ListedDir, Selected, Visitor, Worker};
 
-/// As many as a rich answer clips its lines to.
-const LONG_LINE_BYTES: usize = 500;
-/// A file with no more long matching lines than this is not noisy.
-const FEW_LONG_LINES: usize = 3;
-const MAX_LIKELY: usize = 8;
-pub struct Survey {
-    pub grep: Arc<Grep>,
-    pub rules: Arc<WorkspaceRules>,
+/// One way to rank: what to note of each file, and the job that makes a page from those notes.
+pub trait Ranking: Clone + Send + Sync + 'static {
+    type File: Send + 'static;
+    type SecondStage: Job<Collector: Collector<Page = Answer>>;
+
+    /// The scan's window holds the start of the file.
+    fn begin(&self, scan: &FileScan) -> Self::File;
+
+    /// Reads on until it is time to pause, and returns whether the file is finished.
+    fn read(&self, scan: &mut FileScan, file: &mut Self::File, grep: &Grep, worker: &Worker) -> Result<bool, Halt>;
+
+    /// `None` if the file does not match after all.
+    fn finish(&self, scan: FileScan, file: Self::File) -> Option<Self::File>;
+
+    fn second_stage(self, call: OpenedGrep, surveyed: Surveyed<Self::File>) -> Self::SecondStage;
 }
 
-/// What is known of a file so far.
-pub struct Tally {
-    scan: FileScan,
-    language: &'static Language,
-    is_generated: bool,
-    long_lines: usize,
-    likely: Vec<(usize, Closeness)>,
+pub struct Survey<R> {
+    pub call: OpenedGrep,
+    pub ranking: R,
 }
 
-type Output<'a> = &'a mut dyn Sink<Box<Tally>, Surveyed<MatchingFile, Chunk>>;
-
-impl Visitor for Survey {
-    type Task = Box<Tally>;
-    type Part = Surveyed<MatchingFile, Chunk>;
-    type Collector = Surveyed<MatchingFile, Pager>;
+impl<R: Ranking> Visitor for Survey<R> {
+    type Task = Box<(FileScan, R::File)>;
+    type Part = Surveyed<R::File, Chunk>;
+    type Collector = SurveyCollector<R::File>;
 
     fn collector(&self) -> Self::Collector {
-        Surveyed::collector(&self.rules)
+        let (query, feedback) = (&self.call.rules.query, Arc::clone(&self.call.rules.feedback));
+        SurveyCollector(WithList::new(Pager::new(Paging { offset: 0, ..query.paging }, query.format, feedback)))
     }
 
     fn opens_files(&self) -> bool {
@@ -50,91 +47,55 @@ impl Visitor for Survey {
 
     #[inline]
     fn rule_out(&self, dir: &ListedDir, index: usize, is_binary: bool, part: &mut Self::Part) {
-        file::count_as_searched(dir, index, is_binary, &self.grep, &mut part.rest);
+        file::count_as_searched(dir, index, is_binary, &self.call.grep, &mut part.inner);
     }
 
-    fn visit(&self, file: Selected, worker: &mut Worker, output: Output) {
-        let Some(mut scan) = file::begin(file, &self.grep, worker, output) else { return };
+    fn visit(&self, file: Selected, worker: &mut Worker, output: &mut dyn Sink<Self::Task, Self::Part>) {
+        let Some(mut scan) = file::begin(file, &self.call.grep, worker, output) else { return };
         if let Err(halt) = scan.window.advance(0, worker.control) {
             return file::report_halt(halt, &scan.file, output);
         }
-        let header = scan.window.text();
-        let is_generated = is_generated(header);
-        let language = Language::of(scan.file.name(), header);
-        self.resume(
-            Box::new(Tally { scan, language, is_generated, long_lines: 0, likely: Vec::new() }),
-            worker,
-            output,
-        );
+        let file = self.ranking.begin(&scan);
+        self.resume(Box::new((scan, file)), worker, output);
     }
 
-    fn resume(&self, mut tally: Box<Tally>, worker: &mut Worker, output: Output) {
-        let Tally { scan, language, long_lines, likely, .. } = &mut *tally;
-        let result = scan.run(&self.grep, usize::MAX, worker, |scan, hit| {
-            match guess(scan, &hit, language)? {
-                None => *long_lines += 1,
-                Some(Closeness::None) => {}
-                Some(closeness) => {
-                    likely.insert(likely.partition_point(|&(_, other)| other >= closeness), (scan.hits(), closeness));
-                    likely.truncate(MAX_LIKELY);
-                }
-            }
-            Ok(false)
-        });
+    fn resume(&self, mut task: Self::Task, worker: &mut Worker, output: &mut dyn Sink<Self::Task, Self::Part>) {
+        let result = self.ranking.read(&mut task.0, &mut task.1, &self.call.grep, worker);
         if result == Ok(false) {
-            return output.defer(tally);
+            return output.defer(task);
         }
-        let fault = file::fault(scan, result.err(), worker);
+        let (mut scan, file) = *task;
+        let fault = file::fault(&mut scan, result.err(), worker);
         if let Some(halt) = fault {
             file::report_halt(halt, &scan.file, output);
         }
-        if fault != Some(Halt::Stopped) && scan.hits > 0 {
-            output.part().files.push(tally.finish());
+        if fault != Some(Halt::Stopped) {
+            output.part().list.extend(self.ranking.finish(scan, file));
         }
     }
 }
 
-/// How closely a hit matches the name that its line seems to define. `None` if the line is too long to show.
-fn guess(scan: &Scan, hit: &Hit, language: &Language) -> Result<Option<Closeness>, Halt> {
-    // A hit may be one match of very many in its line, so the line's end is looked for only within the hit.
-    let text = &scan.window().text()[hit.lines.clone()];
-    let length = memchr::memchr(b'\n', text).unwrap_or(text.len());
-    if length > LONG_LINE_BYTES {
-        return Ok(None);
+/// What was noted of each file, in path order. Beside that is a `Chunk`, or at last the `Outcome`.
+pub type Surveyed<File, Inner = Outcome> = WithList<File, Inner>;
+
+pub struct SurveyCollector<File>(Surveyed<File, Pager>);
+
+impl<File: Send + 'static> Collector for SurveyCollector<File> {
+    type Part = Surveyed<File, Chunk>;
+    type Page = Surveyed<File>;
+
+    fn add(&mut self, mut part: Self::Part, _: &mut dyn FnMut(Self::Page)) {
+        self.0.list.append(&mut part.list);
+        self.0.inner.add(part.inner, &mut drop);
     }
-    let (mut best, mut previous) = (Closeness::None, None);
-    if scan.grep.invert || scan.grep.only_matching {
-        return Ok(Some(best));
+
+    fn finish(self, has_work_left: bool) -> Self::Page {
+        Surveyed { list: self.0.list, inner: self.0.inner.finish(has_work_left).outcome }
     }
-    let line = scan.window().line(hit.lines.start..hit.lines.start + length);
-    let Some(name) = guess_defined_name(language, &line) else { return Ok(Some(best)) };
-    for index in 0.. {
-        let found = match &hit.ranges {
-            Some(ranges) => ranges.get(index).cloned(),
-            None => scan.grep.matcher.next(&line, previous.as_ref(), scan.control)?,
-        };
-        let Some(found) = found.filter(|found| found.start < name.end) else { break };
-        best = best.max(Closeness::of(&found, &name));
-        previous = Some(found);
-    }
-    Ok(Some(best))
 }
 
-impl Tally {
-    fn finish(self) -> MatchingFile {
-        let Self { scan, is_generated, long_lines, likely, .. } = self;
-        let (path, hits, is_mostly_long) = (scan.file.path(), scan.hits, long_lines > scan.hits / 2);
-        let tier = Tier::of(&path, is_generated, is_mostly_long);
-        MatchingFile {
-            bytes: scan.window.file_bytes,
-            file: scan.file,
-            path,
-            place: 0,
-            hits,
-            tier,
-            is_noisy: is_mostly_long && long_lines > FEW_LONG_LINES,
-            // A sentence can look like a definition.
-            likely: if tier == Tier::ProseOrData { Vec::new() } else { likely },
-        }
+impl<File: Send + 'static> Page for Surveyed<File> {
+    fn timed_out() -> Self {
+        Self::new(Answer::timed_out().outcome)
     }
 }

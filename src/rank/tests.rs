@@ -1,14 +1,13 @@
 use serde_json::{Value, json};
 
 use super::Tier;
-use crate::engine::testing::engine;
-use crate::engine::{Caller, Reply, wait_for_page};
+use crate::engine::Caller;
+use crate::engine::testing::{answer, engine};
 use crate::test_tree::TestTree;
 
 fn summary(tree: &TestTree, request: Value) -> Value {
     let call = engine(tree, &[]).rank(serde_json::from_value(request).unwrap(), Caller::PATIENT).unwrap();
-    let Reply::Ranked(_, summary) = wait_for_page(&call).unwrap() else { panic!("the call has another kind of page") };
-    serde_json::from_str(&summary).unwrap()
+    serde_json::from_str(&answer(&call).summary.unwrap()).unwrap()
 }
 
 fn candidates(summary: &Value) -> Vec<&str> {

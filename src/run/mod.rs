@@ -11,10 +11,12 @@ pub mod pool;
 mod scheduler;
 #[cfg(test)]
 mod tests;
+mod with_list;
 
-pub use nothing::{NoJob, Nothing};
+pub use nothing::Nothing;
 pub use output::{Output, Sink};
 pub use scheduler::{Deliver, Prepared, Run};
+pub use with_list::WithList;
 
 /// The work of one call.
 pub trait Job: Send + Sync + Sized + 'static {

@@ -89,19 +89,14 @@ impl Sandbox {
 
     /// Resolves names from the root. `deny` holds for their spelling as well as for where they lead, and for a
     /// missing path too, so that no error tells whether a denied one exists.
-    pub fn find(&self, names: &[String]) -> std::result::Result<Target, Unreachable> {
+    pub fn find(&self, names: &[String]) -> Result<Target, Unreachable> {
         let found = self.resolve(&mut Opener::new(self), b"", &names.iter().collect::<PathBuf>());
         let kind = found.as_ref().ok().map(|target| target.kind);
         if self.root.deny.covers_as(names.join("/").as_bytes(), kind) { Err(Unreachable::Denied) } else { found }
     }
 
     /// Resolves `path` from a real directory, as the kernel would.
-    pub fn resolve(
-        &self,
-        opener: &mut Opener,
-        directory: &[u8],
-        path: &Path,
-    ) -> std::result::Result<Target, Unreachable> {
+    pub fn resolve(&self, opener: &mut Opener, directory: &[u8], path: &Path) -> Result<Target, Unreachable> {
         let mut here = Target { real: directory.to_vec(), kind: Kind::Dir };
         // Set while a link's target is passing through directories outside, where nothing may be looked at.
         let mut outside: Option<PathBuf> = None;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::walker::Walker;
 use super::{Rules, Selected, Tree, Visit, Visitor, Worker};
 use crate::control::Control;
-use crate::run::{Collector, Job, Output, Part};
+use crate::run::{Collector, Job, Output, WithList};
 
 pub struct Walk<R, V> {
     pub rules: Arc<R>,
@@ -27,11 +27,7 @@ pub enum Task<State, Own> {
 }
 
 /// The visitor's part or its collector, and beside that the entries that wait to be sorted.
-#[derive(Default)]
-pub struct WithUnsorted<Inner> {
-    pub inner: Inner,
-    pub unsorted: Vec<(i64, Selected)>,
-}
+pub type WithUnsorted<Inner> = WithList<(i64, Selected), Inner>;
 
 impl<R: Rules, V: Visitor<Part: Extend<R::Notice>>> Job for Walk<R, V> {
     type Task = Task<R::State, V::Task>;
@@ -40,7 +36,7 @@ impl<R: Rules, V: Visitor<Part: Extend<R::Notice>>> Job for Walk<R, V> {
     type Worker<'a> = Worker<'a>;
 
     fn begin(&self) -> (Self::Task, Self::Collector) {
-        (Task::Start(0), WithUnsorted { inner: self.visitor.collector(), unsorted: Vec::new() })
+        (Task::Start(0), WithList::new(self.visitor.collector()))
     }
 
     fn worker(&self) -> Worker<'_> {
@@ -58,18 +54,7 @@ impl<R: Rules, V: Visitor<Part: Extend<R::Notice>>> Job for Walk<R, V> {
     }
 
     fn next_task(&self, collector: &mut Self::Collector) -> Option<Self::Task> {
-        (!collector.unsorted.is_empty()).then(|| Task::Sort(std::mem::take(&mut collector.unsorted)))
-    }
-}
-
-impl<Inner: Part> Part for WithUnsorted<Inner> {
-    fn bytes(&self) -> usize {
-        self.inner.bytes()
-    }
-
-    fn append(&mut self, mut next: Self) {
-        self.inner.append(next.inner);
-        self.unsorted.append(&mut next.unsorted);
+        (!collector.list.is_empty()).then(|| Task::Sort(std::mem::take(&mut collector.list)))
     }
 }
 
@@ -78,7 +63,7 @@ impl<Inner: Collector> Collector for WithUnsorted<Inner> {
     type Page = Inner::Page;
 
     fn add(&mut self, mut part: Self::Part, send: &mut dyn FnMut(Self::Page)) {
-        self.unsorted.append(&mut part.unsorted);
+        self.list.append(&mut part.list);
         self.inner.add(part.inner, send);
     }
 

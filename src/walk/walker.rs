@@ -170,7 +170,7 @@ impl<'a, R: Rules, V: Visitor<Part: Extend<R::Notice>>> Walker<'a, R, V> {
             return self.emit(entry, worker);
         }
         match worker.in_tree(entry.elsewhere().map(Arc::as_ref), |worker| self.rules.sort_key(&entry, worker)) {
-            Ok(key) => self.output.part().unsorted.extend(key.map(|key| (key, entry))),
+            Ok(key) => self.output.part().list.extend(key.map(|key| (key, entry))),
             Err(halt) => {
                 let (directory, name) = entry.real();
                 self.halt(halt, &[&entry.dir.path, entry.name()].concat(), &[directory, name].concat(), worker);

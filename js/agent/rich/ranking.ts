@@ -65,6 +65,9 @@ export interface Ranking extends Summary {
   outcome: Omit<GrepOutcome, 'text'>
 }
 
+/** For a call that ended before it searched. */
+const NOTHING_RANKED: Summary = { matches: 0, files: 0, candidates: [], fetched: 0, rest: [] }
+
 export async function rank(
   call: ToolCall,
   { patterns, options }: Search,
@@ -72,11 +75,12 @@ export async function rank(
 ): Promise<Ranking> {
   const all = { ...options, ...page, maxLineLength: 500, ...withinBudget(call.maxChars + 16_000) }
   const { matches, summary, ...outcome } = await call.searcher.rank(patterns, all)
-  const { candidates, fetched } = summary as Summary
+  const whole = (summary ?? NOTHING_RANKED) as Summary
+  const { candidates, fetched } = whole
   const found: Ranking['found'] = Array.from({ length: fetched })
   for (const match of matches as Found[])
     found[match.candidate] = Object.assign(match, { file: candidates[match.candidate] })
   // A deadline or a full heap cut the result short, so the page ends at the first gap and skips nothing.
   if ((outcome.truncated || outcome.timedOut) && found.includes(undefined)) found.length = found.indexOf(undefined)
-  return { ...(summary as Summary), found, outcome }
+  return { ...whole, found, outcome }
 }

@@ -17,6 +17,8 @@ const PASSAGES_PER_FILE: usize = 3;
 const RUN_LINES: usize = 16;
 /// A longer definition gives the part of this length that matches best.
 const MAX_LINES: usize = 60;
+/// Bounds the memory for one file. Later occurrences in it do not count.
+const MAX_OCCURRENCES: usize = 100_000;
 const MAX_LINE_BYTES: usize = 500;
 /// A definition of this length is halfway to its full score for a term with one occurrence.
 const USUAL_LINES: f32 = 30.0;
@@ -63,20 +65,27 @@ enum Owner {
 
 /// The best few, best first, and with no path yet. They do not overlap. `weights` are those of the terms.
 pub fn best(question: &Question, weights: &[f32], text: &[u8], definitions: &[Definition]) -> Vec<Passage> {
-    let lines: Vec<&[u8]> = text.strip_suffix(b"\n").unwrap_or(text).split(|&byte| byte == b'\n').collect();
-    let rows_of = |it: &Definition| it.comment_line as usize - 1..=(it.end_line as usize).min(lines.len()) - 1;
-    let mut owners = vec![None; lines.len()];
-    for (index, definition) in definitions.iter().enumerate() {
-        owners[rows_of(definition)].fill(Some(index));
-    }
+    let lines = || text.strip_suffix(b"\n").unwrap_or(text).split(|&byte| byte == b'\n');
+    let line_count = lines().count();
+    let rows_of = |it: &Definition| it.comment_line as usize - 1..=(it.end_line as usize).min(line_count) - 1;
     let (mut by_owner, mut counted, mut row, mut run) = (BTreeMap::<Owner, Vec<Occurrence>>::new(), 0, 0, None);
+    // The definitions that have begun by the current row, and the next to begin.
+    let (mut open, mut next, mut room) = (Vec::new(), 0, MAX_OCCURRENCES);
     question.finder.find(text, |at, term, worth| {
+        let Some(left) = room.checked_sub(1) else { return };
         row += bytecount::count(&text[std::mem::replace(&mut counted, at)..at], b'\n');
-        run = run.filter(|start| row < start + RUN_LINES).or(owners[row].is_none().then_some(row));
-        let all = by_owner.entry(owners[row].map_or(Owner::Run(run.unwrap_or(row)), Owner::Definition)).or_default();
-        // One of each term in a line is enough, and bounds the memory for a minified file.
+        while definitions.get(next).is_some_and(|it| *rows_of(it).start() <= row) {
+            open.push(next);
+            next += 1;
+        }
+        while open.pop_if(|&mut index| *rows_of(&definitions[index]).end() < row).is_some() {}
+        run = run.filter(|start| row < start + RUN_LINES).or(open.is_empty().then_some(row));
+        let owner = open.last().map_or(Owner::Run(run.unwrap_or(row)), |&index| Owner::Definition(index));
+        let all = by_owner.entry(owner).or_default();
+        // One of each term in a line is enough.
         if !all.iter().rev().take_while(|it| it.row == row).any(|it| it.term == term && it.worth >= worth) {
             all.push(Occurrence { row, term, worth });
+            room = left;
         }
     });
 
@@ -85,7 +94,7 @@ pub fn best(question: &Question, weights: &[f32], text: &[u8], definitions: &[De
         .map(|(&owner, occurrences)| {
             let (definition, rows) = match owner {
                 Owner::Definition(index) => (Some(&definitions[index]), rows_of(&definitions[index])),
-                Owner::Run(row) => (None, row.saturating_sub(2)..=(row + RUN_LINES).min(lines.len()) - 1),
+                Owner::Run(row) => (None, row.saturating_sub(2)..=(row + RUN_LINES).min(line_count) - 1),
             };
             (score(question, weights, definition, occurrences, rows.clone().count()), definition, rows, occurrences)
         })
@@ -97,7 +106,7 @@ pub fn best(question: &Question, weights: &[f32], text: &[u8], definitions: &[De
         let rows = shown_rows(rows, definition, occurrences, weights);
         let (line, end_line) = (rows.start() + 1, rows.end() + 1);
         if passages.iter().all(|other| other.end_line < line || end_line < other.line) {
-            let text = lines[rows].iter().map(|line| clipped(line)).collect::<Vec<_>>().join("\n");
+            let text = lines().take(end_line).skip(line - 1).map(clipped).collect::<Vec<_>>().join("\n");
             let (name, is_exact) =
                 (definition.map(|it| it.name.clone()), definition.is_some_and(|it| is_exact(question, it)));
             let terms = occurrences.iter().fold(0, |bits, it| bits | 1 << it.term);

@@ -11,15 +11,14 @@ use super::count::CountedFile;
 use super::passage::{self, Passage};
 use super::score::{self, ScoredFile};
 use super::terms::Term;
-use crate::control::Control;
 use crate::error::Halt;
-use crate::grep::file;
+use crate::grep::{OpenedGrep, file};
 use crate::outline::{Effort, Language, MAX_TEXT_BYTES, Outline};
-use crate::page::{Answer, Chunk, Notice, Outcome, Pager, render};
-use crate::query::{Format, Grep, Paging};
+use crate::page::{Answer, Chunk, Outcome, Pager, render};
+use crate::query::Format;
 use crate::rank::Surveyed;
-use crate::run::{Collector, Job, Output, Page, Part, Sink};
-use crate::walk::{Selected, Tree, Worker};
+use crate::run::{Collector, Job, Output, Sink, WithList};
+use crate::walk::{Selected, Worker};
 
 const BEST_FILES: usize = 30;
 /// The share of its score that a file gains if it has the best passage of all, and if it defines a symbol of the question. A report
@@ -30,17 +29,9 @@ const SYMBOL_IN_REPORT: f32 = 0.2;
 /// What a file's second passage counts beside its first, if it is as good, and the third beside the second.
 const FURTHER_PASSAGE: f32 = 0.75;
 
-/// What the second stage takes over from the call.
-pub struct Asked {
-    pub question: Arc<Question>,
-    pub grep: Arc<Grep>,
-    pub tree: Arc<Tree>,
-    pub control: Arc<Control>,
-    pub paging: Paging,
-}
-
 pub struct Results {
-    asked: Asked,
+    question: Arc<Question>,
+    call: OpenedGrep,
     files: Vec<ScoredFile>,
     weights: Vec<f32>,
     outcome: Outcome,
@@ -53,17 +44,8 @@ pub struct Confidence {
     coverage: f32,
 }
 
-pub struct PassagePage {
-    pub answer: Answer,
-    pub confidence: Confidence,
-}
-
 /// The passages of each file that was read, with its score.
-#[derive(Default)]
-pub struct Read {
-    files: Vec<(f32, Vec<Passage>)>,
-    skipped: Vec<Notice>,
-}
+type Read = WithList<(f32, Vec<Passage>), Chunk>;
 
 pub struct Ranker {
     question: Arc<Question>,
@@ -77,14 +59,18 @@ pub struct Ranker {
 }
 
 impl Results {
-    pub fn new(asked: Asked, Surveyed { files, rest: outcome }: Surveyed<CountedFile>) -> Self {
-        let (files, weights) = score::rank(&asked.question, files, outcome.files_searched);
-        Self { asked, files, weights, outcome }
+    pub fn new(
+        question: Arc<Question>,
+        call: OpenedGrep,
+        Surveyed { list: files, inner: outcome }: Surveyed<CountedFile>,
+    ) -> Self {
+        let (files, weights) = score::rank(&question, files, outcome.files_searched);
+        Self { question, call, files, weights, outcome }
     }
 
     /// A very large file is read until a stretch of it has a passage.
     fn passages(&self, file: &Selected, worker: &mut Worker) -> Result<Vec<Passage>, Halt> {
-        let Some(mut scan) = file::reopen(file, &self.asked.grep, worker)? else { return Ok(Vec::new()) };
+        let Some(mut scan) = file::reopen(file, &self.call.grep, worker)? else { return Ok(Vec::new()) };
         let (window, control, mut lines_before) = (&mut scan.window, worker.control, 0);
         loop {
             window.read_up_to(MAX_TEXT_BYTES, control)?;
@@ -92,7 +78,7 @@ impl Results {
             let outlined = if lines_before == 0 && text.len() <= 2 * MAX_TEXT_BYTES { &*text } else { b"" };
             let outline =
                 Outline::of(Language::of(file.name(), &text), outlined, Effort::LayoutOnly, &|| control.is_over())?;
-            let found = passage::best(&self.asked.question, &self.weights, &text, &outline.definitions);
+            let found = passage::best(&self.question, &self.weights, &text, &outline.definitions);
             if !found.is_empty() || window.is_last {
                 let placed = |it: Passage| Passage {
                     path: file.path(),
@@ -116,11 +102,11 @@ impl Job for Results {
     type Worker<'a> = Worker<'a>;
 
     fn begin(&self) -> (Range<usize>, Ranker) {
-        let (question, next_file) = (Arc::clone(&self.asked.question), self.files.len().min(BEST_FILES));
+        let (question, next_file) = (Arc::clone(&self.question), self.files.len().min(BEST_FILES));
         let is_absent = |&(term, &weight): &(&Term, &f32)| weight == 0.0 && !term.is_compound;
         let absent =
             question.terms.iter().zip(&self.weights).filter(is_absent).map(|(term, _)| term.word.clone()).collect();
-        let pager = Pager::continuing(self.outcome.clone(), self.asked.paging, Format::Json);
+        let pager = Pager::continuing(self.outcome.clone(), self.call.rules.query.paging, Format::Json);
         let confidence = Confidence { absent, coverage: 0.0 };
         (
             0..next_file,
@@ -129,7 +115,7 @@ impl Job for Results {
     }
 
     fn worker(&self) -> Worker<'_> {
-        Worker::new(&self.asked.tree, &self.asked.control)
+        Worker::new(&self.call.tree, &self.call.control)
     }
 
     fn run(&self, files: Range<usize>, worker: &mut Worker, output: &mut Output<Range<usize>, Read>) {
@@ -137,10 +123,8 @@ impl Job for Results {
             return files.for_each(|index| output.defer(index..index + 1));
         };
         match self.passages(file, worker) {
-            Ok(passages) => output.part().files.push((*score, passages)),
-            Err(Halt::Stopped) => output.cut_short(),
-            Err(Halt::Vanished) => {}
-            Err(Halt::Skip(reason)) => output.part().skipped.push(Notice::Skipped(file.path(), reason)),
+            Ok(passages) => output.part().list.push((*score, passages)),
+            Err(halt) => file::report_halt(halt, file, output),
         }
     }
 
@@ -197,17 +181,15 @@ impl Ranker {
 
 impl Collector for Ranker {
     type Part = Read;
-    type Page = PassagePage;
+    type Page = Answer;
 
-    fn add(&mut self, mut part: Read, _: &mut dyn FnMut(PassagePage)) {
-        let mut notices = Chunk::default();
-        notices.extend(part.skipped);
-        self.pager.add(notices, &mut drop);
+    fn add(&mut self, mut part: Read, _: &mut dyn FnMut(Answer)) {
+        self.pager.add(part.inner, &mut drop);
         if let Some(best) = &mut self.best {
-            return best.append(&mut part.files);
+            return best.append(&mut part.list);
         }
         self.write(
-            part.files
+            part.list
                 .into_iter()
                 .filter_map(|(score, passages)| Some(Passage { score, ..passages.into_iter().next()? })),
         );
@@ -217,35 +199,12 @@ impl Collector for Ranker {
         self.pager.is_full()
     }
 
-    fn finish(mut self, has_work_left: bool) -> PassagePage {
+    fn finish(mut self, has_work_left: bool) -> Answer {
         // The order of the best files is not the true one until all have been read.
         let is_unsettled = self.best.is_some() && has_work_left;
         self.order_the_best();
         let mut answer = self.pager.finish(has_work_left);
         answer.outcome.timed_out |= is_unsettled;
-        PassagePage { answer, confidence: self.confidence }
-    }
-}
-
-impl Part for Read {
-    fn bytes(&self) -> usize {
-        self.files.iter().flat_map(|(_, passages)| passages).map(|passage| passage.text.len()).sum()
-    }
-
-    fn append(&mut self, mut next: Self) {
-        self.files.append(&mut next.files);
-        self.skipped.append(&mut next.skipped);
-    }
-}
-
-impl From<Answer> for PassagePage {
-    fn from(answer: Answer) -> Self {
-        Self { answer, confidence: Confidence::default() }
-    }
-}
-
-impl Page for PassagePage {
-    fn timed_out() -> Self {
-        Answer::timed_out().into()
+        answer.with_summary(&self.confidence)
     }
 }
