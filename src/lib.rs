@@ -35,6 +35,7 @@ mod sandbox;
 #[cfg(test)]
 mod test_tree;
 mod text;
+mod tier;
 mod walk;
 mod wildcard;
 

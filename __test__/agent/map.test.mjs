@@ -13,7 +13,7 @@ const glob = async (root, input, options) =>
   (await agentTools(root, { answers: 'rich', ...options }).glob.execute({ pattern: '**/*', ...input })).content
 const project = {
   ...many(300, (index) => `a/${index}.ts`),
-  ...many(37, (index) => `z/main/java/${index}.java`),
+  ...many(137, (index) => `z/main/java/${index}.java`),
   'a/b/one.ts': '',
   'docs/x.md': '',
   'docs/y.md': '',
@@ -29,9 +29,9 @@ test('a map has the shallow files, a count for each directory, and the total', a
     'docs/ (2 files)',
     'docs/x.md',
     'docs/y.md',
-    'z/main/java/ (37 files)',
+    'z/main/java/ (137 files)',
   ])
-  assert.match(notes, /^\[A map of 341 files.*limit=250/)
+  assert.match(notes, /^\[A map of 441 files.*limit=250/)
 })
 
 test('a list that fits, a slice, an order and a plain answer stay lists', async () => {
@@ -52,4 +52,15 @@ test('a wide tree keeps within the budgets, and says what is left out', async ()
     assert.ok(content.length <= maxOutputChars && lines.length <= 250 && shown('file') > 0 && shown('d') > 0)
     assert.match(content, new RegExp(`${300 - shown('file')} files and ${300 - shown('d')} directories.*list.\\]$`))
   }
+})
+
+test('source is opened before tests', async () => {
+  const files = {
+    ...many(400, (index) => `tests/${index >> 2}/prüfe${index}.py`),
+    ...many(60, (index) => `core/${index}.py`),
+    ...many(150, (index) => `lib/${index >> 1}/${index}.py`),
+  }
+  const content = await glob(tree(files))
+  assert.match(content, /^core\/59\.py$/m)
+  assert.deepEqual(content.match(/^tests.*/gm), ['tests/ (400 files)'])
 })

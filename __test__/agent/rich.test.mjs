@@ -21,15 +21,15 @@ const matches = (content) =>
   )
 
 const DEFINITION = 'import os\n\n# Adds up.\ndef total(items):\n    return sum(items)\n\nOTHER = 1\n'
-const CALLER = `class Cart:\n    def pay(self):\n${'        step()\n'.repeat(99)}        total(self)\n`
+const CALLER = `class Cart:\n    def pay(self):\n${`        step(${'argument, '.repeat(9)})\n`.repeat(99)}        total(self)\n`
 const ANSWER = `z.py
 3-# Adds up.
 4:def total(items):
 5-    return sum(items)
 
 a.py
-1=class Cart:
-2=    def pay(self):
+1=class Cart: [to 102]
+2=    def pay(self): [to 102]
 102:        total(self)`
 
 test('a definition comes first and whole, and a caller has its function and class', async () => {
@@ -50,7 +50,7 @@ for (const [label, save] of Object.entries({
 test('a lone match comes with the function around it', async () => {
   assert.equal(
     await ask({ 'z.py': DEFINITION }, { pattern: 'sum' }),
-    'z.py\n4=def total(items):\n5:    return sum(items)',
+    'z.py\n4=def total(items): [to 5]\n5:    return sum(items)',
   )
 })
 
@@ -84,8 +84,8 @@ test('source comes before tests, prose and generated files', async () => {
     'z.go',
     'a_test.go',
     'README.md',
-    'b.go',
     'vendor/a.go',
+    'b.go',
   ])
 })
 

@@ -16,7 +16,7 @@ const SETS = [
   ['bug-reports.json', false, 0.7],
 ]
 
-export async function run({ linux, go, clones, questions }, report) {
+export async function run({ linux, go, clones, data }, report) {
   const rows = {}
   for (const [name, root, question] of [
     ['Linux', linux, 'retransmit timer backoff'],
@@ -41,9 +41,9 @@ export async function run({ linux, go, clones, questions }, report) {
     { least: 0.9 },
   )
   report.result('A question on a few hundred files', all.at(-1).search, ' ms', { most: 50 })
-  if (!clones || !questions) return console.log('\nThe scores were not measured: they need --clones and --questions.')
+  if (!clones || !data) return console.log('\nThe scores were not measured: they need --clones and --data.')
   for (const [file, isWhole, least] of SETS) {
-    const [ours, theirs] = await scores(JSON.parse(readFileSync(join(questions, file), 'utf8')), clones, isWhole)
+    const [ours, theirs] = await scores(JSON.parse(readFileSync(join(data, file), 'utf8')), clones, isWhole)
     const label = `NDCG@10 on ${file}${isWhole ? ', whole repositories' : ''}`
     report.result(label, ours, '', { least })
     report.result(`${label}, by ripgrep with the keywords`, theirs, '')

@@ -6,7 +6,7 @@ import type { GrepOptions, GrepOutcome, Match } from '../index.js'
 import type { ToolCall } from './call.js'
 import { countAll, type FileCount, inWords } from './counts.js'
 import { unseenFiles } from './grep-assist.js'
-import { filtersOf, nearMisses } from './near-misses.js'
+import { besideMatches, filtersOf, nearMisses } from './near-misses.js'
 import { parameters, readGrep, type View } from './grep-input.js'
 import type { Search } from './grep-pattern.js'
 import { mapOf, treeOf } from './map.js'
@@ -24,9 +24,9 @@ export const description =
 
 export const richDescription =
   "Search file contents with a regex (ripgrep's syntax, plus lookaround and backreferences). " +
-  'Gives each path once, then its lines: "12:" is a match, "13-" the code around it, and "5=" the first line of the ' +
-  'function or class that holds it. A definition that matches comes first and whole, and a few matches come with their ' +
-  'code, so you seldom need to read the file or ask for context. Source comes before tests and generated files. ' +
+  'Gives each path once, then its lines: "12:" is a match, "13-" the code around it, and "5=… [to 20]" the first and ' +
+  'last line of a function or class that holds it. A definition that matches comes first, and source before tests and ' +
+  'docs. The fewer the matches, the more code comes with each, often its whole function, so try without context first. ' +
   'Ignored and denied files are not searched. Notes in [brackets] after the result say how to go on.'
 
 export const richParameters = {
@@ -135,7 +135,11 @@ async function findRichMatches(call: ToolCall, search: Search, slice: Slice, lim
   const [before, after] = [Math.min(slice.before, maxLines), Math.min(slice.after, maxLines)]
   const ranking = await rank(call, search, { offset, limit, before, after })
   const outcome = { ...ranking.outcome, text: '' }
-  return { outcome, answer: offset < ranking.matches ? () => richPage(call, ranking, slice) : undefined }
+  const answer = async (): Promise<string> => {
+    const isAdvised = call.assist && offset === 0 && !outcome.timedOut
+    return richPage(call, ranking, slice, isAdvised ? await besideMatches(call, search, ranking) : [])
+  }
+  return { outcome, answer: offset < ranking.matches ? answer : undefined }
 }
 
 async function findCounts(call: ToolCall, { patterns, options }: Search, slice: Slice, limit: number): Promise<Found> {

@@ -9,8 +9,9 @@ import { sentence } from './output.js'
 const MAX_LINES = 250
 /** A map is for finding one's way, so it need not fill a large page. */
 const MAX_CHARS = 8000
-/** A directory below the top with more files of its own than this shows only their number. */
-const MAX_NAMED = 30
+/** A directory below the top with more files of its own than this shows only their number. Source may have `MAX_NAMED`. */
+const FEW_FILES = 30
+const MAX_NAMED = 100
 
 interface Directory {
   /** Empty, or with a final slash. */
@@ -37,7 +38,7 @@ export function mapOf(call: ToolCall, tree: Directory): string {
   const firstFiles = sheet.addSome(top.files, 1 / 3)
   const directories = sheet.addSome(children.map(lineOf))
   const files = firstFiles + sheet.addSome(top.files.slice(firstFiles))
-  openLevels(sheet, children.slice(0, directories))
+  open(sheet, children.slice(0, directories), ({ path }) => call.searcher.holdsSource(path.slice(top.path.length)))
   const rest = leftOut(top.own - files, children.length - directories)
   return sentence(call, sheet.lines.toSorted().join('\n'), [summary(rest)])
 }
@@ -88,19 +89,38 @@ function lineOf({ path, total, files }: Directory): string {
   return total === 1 ? files[0]! : `${path} (${plural(total, 'file')})`
 }
 
-/** Shows the subdirectories, level by level and the largest directory first, and then files in the room that is left. */
-function openLevels(sheet: Sheet, top: Directory[]): void {
-  const shown: Directory[] = []
+/** Opens source before the rest: its subdirectories, and then its files in the room that is left. */
+function open(sheet: Sheet, top: Directory[], isSource: (directory: Directory) => boolean): void {
+  const source = openLevels(sheet, top, isSource)
+  addFiles(sheet, source.opened, MAX_NAMED)
+  addFiles(sheet, openLevels(sheet, source.left, () => true).opened, FEW_FILES)
+}
+
+/** Shows the subdirectories of those that are wanted, level by level and the largest directory first. */
+function openLevels(
+  sheet: Sheet,
+  top: Directory[],
+  isWanted: (directory: Directory) => boolean,
+): Record<'opened' | 'left', Directory[]> {
+  const [opened, left]: [Directory[], Directory[]] = [[], []]
   for (let level = top; level.length > 0;) {
     const next: Directory[] = []
     for (const directory of level.filter(({ total }) => total > 1).toSorted((a, b) => b.total - a.total)) {
+      if (!isWanted(directory)) {
+        left.push(directory)
+        continue
+      }
       const children = directory.children.map(collapsed)
       if (sheet.addAll(children.map(lineOf))) next.push(...children)
-      shown.push(directory)
+      opened.push(directory)
     }
     level = next
   }
-  for (const { own, files } of shown) if (own <= MAX_NAMED) sheet.addAll(files)
+  return { opened, left }
+}
+
+function addFiles(sheet: Sheet, directories: Directory[], most: number): void {
+  for (const { own, files } of directories) if (own <= most) sheet.addAll(files)
 }
 
 /** Lines within a budget. */

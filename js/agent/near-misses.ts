@@ -11,6 +11,8 @@ import type { Search } from './grep-pattern.js'
 import { WEAK_COVERAGE } from './search.js'
 import { longestPartProbe } from './message-parts.js'
 import { fallback, type Probe, runProbes, startClock } from './probes.js'
+import { qualifiedDefinition } from './rich/qualified.js'
+import type { Ranking } from './rich/ranking.js'
 import { sharingOneScan, type TextProbe } from './text-probes.js'
 import { corrections, normalized, withAnySeparators, withAnySpacing } from './variants.js'
 
@@ -29,8 +31,7 @@ type Probes = (TextProbe | false)[]
 
 export function nearMisses(call: ToolCall, search: Search, outcome: GrepOutcome): Promise<string[]> {
   const { patterns, options } = search
-  const rewrites = !options.invert && patterns.join().length <= MAX_REWRITTEN
-  const regexes = !rewrites ? [] : options.syntax === 'literal' ? patterns.map(escaped) : patterns
+  const regexes = regexesOf(search)
   const filters = filtersOf(options)
   const hasBinary = outcome.binaryFiles > 0 || outcome.skipped.some(({ reason }) => reason === 'binary')
   const isPartial = ![options.path ?? '.'].flat().some((path) => fromRoot(call, path) === '')
@@ -38,15 +39,11 @@ export function nearMisses(call: ToolCall, search: Search, outcome: GrepOutcome)
   const definition = names.length > 0 && (isPartial || isSpecific) && definitionProbe(call, names)
 
   const close = [
-    ...(rewrites ? slips(search) : []),
-    ...switches(search),
-    ...respellings(call, search, regexes),
+    ...rewordings(call, search),
     hasBinary && fallback(finds('In binary files, include_binary=true', patterns, { includeBinary: true })),
     !isPartial && definition,
   ]
-  const loose = rewrites
-    ? [!isSpecific && acrossLines(call, search), !isSpecific && longestPartProbe(call, search)]
-    : []
+  const loose = isSpecific ? [] : pieces(call, search)
   const pointers = lfsPointers(call)
   const inScope = sharingOneScan(call, options, [...close, pointers, ...loose])
   const scan = (changed: GrepOptions, probes: Probes): (Probe | false)[] =>
@@ -65,6 +62,7 @@ export function nearMisses(call: ToolCall, search: Search, outcome: GrepOutcome)
   const widest = `include_ignored=true with follow_links=true${filters && ` and no ${filters}`}`
   const probes = [
     ...inOtherEncodings(call, search, outcome),
+    call.rich && !definition && qualifiedDefinition(call, search),
     ...close.map(inScope),
     ...(hasBinary && !options.encoding && !options.invert ? inUtf16(call, search, outcome).map(fallback) : []),
     ...scan(UNFILTERED, [filters !== '' && finds(`Leaving out ${filters}`, patterns)]),
@@ -79,6 +77,36 @@ export function nearMisses(call: ToolCall, search: Search, outcome: GrepOutcome)
     ]),
   ]
   return runProbes(probes, startClock(call), 'looking for near misses', PATHS_IN_A_NOTE)
+}
+
+/** What the matches of a rich answer may hide: the definition of a qualified name, or a near miss in the source. */
+export async function besideMatches(call: ToolCall, search: Search, ranking: Ranking): Promise<string[]> {
+  const lacksSource = !ranking.hasSource && ranking.outcome.filesSearched > ranking.files
+  const texts = lacksSource ? [...rewordings(call, search), ...pieces(call, search)] : []
+  const inSource = texts.map(sharingOneScan(call, { ...search.options, onlySource: true }, texts))
+  const [clock, task] = [startClock(call), 'looking for near misses']
+  const definitions = await runProbes([qualifiedDefinition(call, search, ranking.found)], clock, task, PATHS_IN_A_NOTE)
+  if (definitions.length > 0) return definitions
+  return (await runProbes(inSource, clock, task, PATHS_IN_A_NOTE)).map(
+    (note) => `No source matches as written. ${note}`,
+  )
+}
+
+/** The patterns as regexes. None, if they are not to be rewritten. */
+function regexesOf({ patterns, options }: Search): string[] {
+  if (options.invert || patterns.join().length > MAX_REWRITTEN) return []
+  return options.syntax === 'literal' ? patterns.map(escaped) : patterns
+}
+
+/** Small changes to the pattern or its options. */
+function rewordings(call: ToolCall, search: Search): Probes {
+  const regexes = regexesOf(search)
+  return [...(regexes.length > 0 ? slips(search) : []), ...switches(search), ...respellings(call, search, regexes)]
+}
+
+/** The text is there, but not in one piece. */
+function pieces(call: ToolCall, search: Search): Probes {
+  return regexesOf(search).length > 0 ? [acrossLines(call, search), longestPartProbe(call, search)] : []
 }
 
 /** For a pattern of several plain words, the passages that have most of them in any order. */

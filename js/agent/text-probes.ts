@@ -1,6 +1,7 @@
 // Runs many probes for text at the cost of one scan. A search for the union of their patterns gives the few files that
 // any of them can match, and each probe then reads only those.
 
+import type { GrepArguments } from '../core/searcher.js'
 import type { GrepOptions } from '../index.js'
 import type { ToolCall } from './call.js'
 import { escaped } from './dialect.js'
@@ -29,7 +30,7 @@ interface Candidates {
 /** Returns a function that makes each of `probes` ready to run. The scan waits for the first that does. */
 export function sharingOneScan(
   call: ToolCall,
-  options: GrepOptions,
+  options: GrepArguments,
   probes: (TextProbe | false)[],
 ): (probe: TextProbe | false) => Probe | false {
   let scan: Promise<Candidates> | undefined

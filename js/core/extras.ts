@@ -7,6 +7,8 @@ export interface Extras {
   maxEntryLength?: number
   /** Each match is an entry of its own, without the rest of its line. */
   onlyMatching?: boolean
+  /** Files whose paths mark them as tests, prose or the like are passed over. */
+  onlySource?: boolean
   /** Raises the limit on `passedOver`. */
   maxPassedOver?: number
   /** Each link in `passedOver` gets a `target`, unless that cannot be read. */

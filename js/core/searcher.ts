@@ -4,6 +4,7 @@ import type { Answer, Call } from './call.js'
 import type { Engine } from './engine.js'
 import { SearchError } from './error.js'
 import type { Extras } from './extras.js'
+import { native } from './native.js'
 import { checkOptions, checkValue, outlineRules, text } from './options.js'
 import { matchesIn } from './records.js'
 import {
@@ -142,7 +143,7 @@ export class Searcher {
   ): Promise<OutlineResult> {
     checkValue('path', path, text)
     const { signal, timeoutMs = this.timeoutMs } = checkOptions(options, outlineRules)
-    return this.#engine.start((native) => native.outline(wellFormed(path), timeoutMs), signal).last(outlineResult)
+    return this.#engine.start((engine) => engine.outline(wellFormed(path), timeoutMs), signal).last(outlineResult)
   }
 
   /** Rejects as a grep would for its patterns. Nothing is searched. */
@@ -172,16 +173,21 @@ export class Searcher {
     }
   }
 
+  /** Whether a directory, whose path ends in "/", is not named as one of tests, docs, examples or others' code. */
+  holdsSource(directory: string): boolean {
+    return native.holdsSource(directory)
+  }
+
   /** Gives a filter to each file that a grep with these options would search. It has no deadline. */
   async warm({ signal, ...view }: Pick<SearchOptions, 'includeHidden' | 'includeIgnored' | 'signal'>): Promise<void> {
     const request = JSON.stringify({ ...view, maxPassedOver: 0 })
-    await this.#engine.start((native) => native.warm(request), signal).last(() => {})
+    await this.#engine.start((engine) => engine.warm(request), signal).last(() => {})
   }
 
   /** Writes the cache to disk. Resolves to the reason if it was not. */
   async save(signal?: AbortSignal): Promise<string | undefined> {
     try {
-      return await this.#engine.start((native) => native.save(), signal).last(() => undefined)
+      return await this.#engine.start((engine) => engine.save(), signal).last(() => undefined)
     } catch (error) {
       if (error instanceof SearchError && error.argument === 'persist') return error.message
       throw error
@@ -190,12 +196,12 @@ export class Searcher {
 
   /** Starts a call of `globgrep/ripgrep`, which has no deadline. The caller ends it. */
   ripgrep(request: object): Call {
-    return this.#engine.start((native) => native.ripgrep(JSON.stringify(request)))
+    return this.#engine.start((engine) => engine.ripgrep(JSON.stringify(request)))
   }
 
   #checkPaths(path: OneOrMany, signal: AbortSignal | undefined): Promise<Answer> {
     const paths = [path].flat().map(wellFormed)
-    return this.#engine.start((native) => native.checkPaths(paths, this.timeoutMs), signal).last((answer) => answer)
+    return this.#engine.start((engine) => engine.checkPaths(paths, this.timeoutMs), signal).last((answer) => answer)
   }
 }
 

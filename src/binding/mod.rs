@@ -17,6 +17,7 @@ use crate::environment::{self, Tuning};
 use crate::error::{Code, Error, Result, catching};
 use crate::page::Reader;
 use crate::rg::command::Input;
+use crate::tier::{self, Tier};
 
 thread_local! {
     /// The calls that this JavaScript thread has under way.
@@ -63,6 +64,13 @@ fn load(_exports: Object, env: Env) -> napi::Result<()> {
 pub fn tune(threads: Option<String>, cache_mib: Option<String>) {
     let number = |text: Option<String>| text?.parse().ok();
     environment::set(Tuning { threads: number(threads), cache_mib: number(cache_mib) });
+}
+
+/// Whether a directory, whose path ends in "/", holds source as far as that path can tell.
+#[napi]
+#[allow(clippy::needless_pass_by_value, reason = "napi passes strings by value")]
+pub fn holds_source(path: String) -> bool {
+    Tier::of_path(&path) == Tier::Source && !tier::is_test_support(&path) && !tier::is_example(&path)
 }
 
 #[napi(js_name = "Engine")]

@@ -17,7 +17,7 @@ const TIME_FOR_SECOND_STAGE: Duration = Duration::from_millis(200);
 
 impl Engine {
     pub fn rank(self, request: Request, caller: Caller) -> Result<Arc<dyn Call>> {
-        self.in_two_stages(caller, || Ok((ByDefinition, request)))
+        self.in_two_stages(caller, || Ok((ByDefinition::new(&request.patterns), request)))
     }
 
     /// The request's one pattern is the question.

@@ -6,6 +6,7 @@ use crate::error::{Halt, Reason};
 use crate::page::{Chunk, Notice};
 use crate::query::Grep;
 use crate::run::Sink;
+use crate::tier::Tier;
 use crate::walk::{ListedDir, Selected, Worker, display};
 
 enum Contents {
@@ -26,6 +27,7 @@ pub fn begin<Task, Part: AsMut<Chunk>>(
     let contents = look(&file, grep, worker).inspect_err(|&halt| report_halt(halt, &file, output)).ok()?;
     count_as_searched(&file.dir, file.index, matches!(contents, Contents::Binary), grep, output.part().as_mut());
     match contents {
+        Contents::Text(_) if grep.only_source && Tier::of_path(&file.path()) != Tier::Source => {}
         Contents::Text(window) => return Some(FileScan::new(file, window)),
         Contents::Binary if file.is_path => report_halt(Halt::Skip(Reason::Binary), &file, output),
         Contents::Binary | Contents::RuledOut => {}

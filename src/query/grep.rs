@@ -19,6 +19,8 @@ pub struct Grep {
     pub names_binary_files: bool,
     /// Each match is a hit of its own, without the rest of its line.
     pub only_matching: bool,
+    /// Tests, prose and the like are passed over.
+    pub only_source: bool,
     /// Matches get the definitions that hold them.
     pub scopes: bool,
     /// The device and the inode of the file that the results are written to. Searching it might never end.
@@ -118,6 +120,7 @@ impl Grep {
             include_binary,
             names_binary_files: request.hints,
             only_matching,
+            only_source: request.only_source,
             scopes: scopes && matches!(report, Report::Matches(_)),
             own_output,
             max_per_file: request.max_per_file.unwrap_or(usize::MAX),

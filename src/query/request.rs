@@ -77,6 +77,7 @@ pub struct Request {
     pub max_bytes: Option<usize>,
     pub max_entry_length: Option<usize>,
     pub only_matching: bool,
+    pub only_source: bool,
     pub max_passed_over: Option<usize>,
     pub link_targets: bool,
     pub hints: bool,

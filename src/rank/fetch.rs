@@ -1,5 +1,6 @@
 //! The second stage of a rich answer. It reads the files of the page's candidates again, or lists the matching files.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -53,13 +54,13 @@ pub struct Pick {
 
 impl Fetch {
     pub fn new(call: OpenedGrep, Surveyed { list: mut files, inner: outcome }: Surveyed<MatchingFile>) -> Self {
-        files.iter_mut().enumerate().for_each(|(place, file)| file.place = place);
         let Paging { offset, limit, map_above_chars, .. } = call.rules.query.paging;
         let chars = || files.iter().map(|file| utf16_len(file.path.as_bytes()) + 1).sum::<usize>();
         let is_map = map_above_chars.is_some_and(|most| files.len() > limit || chars() > most);
         if !is_map {
             let best = |file: &MatchingFile| file.likely.first().map_or(Closeness::None, |&(_, closeness)| closeness);
-            files.sort_by_cached_key(|file| interest::rank(best(file), file.tier));
+            // A score is never negative, so its bits are in its order.
+            files.sort_by_cached_key(|file| (interest::rank(best(file), file.tier), Reverse(file.score.to_bits())));
         }
         let (candidates, summary) = if call.grep.report == Report::Files {
             (Vec::new(), Summary { is_map, ..Summary::of_totals(&files) })
@@ -84,7 +85,7 @@ impl Fetch {
     fn picks(&self, candidates: &[Candidate]) -> Vec<Pick> {
         let guessed = |&Candidate { file, hit }| self.files[file].guessed_closeness(hit);
         let mut with_code: Vec<usize> = (0..candidates.len()).collect();
-        with_code.sort_by_key(|&index| std::cmp::Reverse(guessed(&candidates[index])));
+        with_code.sort_by_key(|&index| Reverse(guessed(&candidates[index])));
         with_code.truncate(if self.call.grep.only_matching { 0 } else { HITS_WITH_CODE });
 
         let (mut picks, mut pick_of_file) = (Vec::<Pick>::new(), HashMap::new());

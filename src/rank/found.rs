@@ -12,12 +12,16 @@ use crate::page::record::Match;
 use crate::page::{Chunk, render};
 use crate::query::{Report, Shape};
 use crate::text::utf16_len;
+use crate::tier::Tier;
 
 /// The most lines of code that a hit gets on each side.
 const CODE_BEFORE: usize = 120;
 const CODE_AFTER: usize = 240;
 /// The same for a hit that is in no known definition.
 pub const PLAIN_CODE: usize = 30;
+/// A call that goes on for longer is not shown to its end.
+const MAX_CALL_LINES: usize = 12;
+const MAX_CALL_BYTES: usize = 600;
 const MAX_HEADING_BYTES: usize = 1024;
 
 #[derive(Clone, Copy)]
@@ -36,6 +40,8 @@ struct Found<'a> {
     interest: u8,
     #[serde(skip_serializing_if = "Option::is_none")]
     part: Option<usize>,
+    #[serde(rename = "callLines", skip_serializing_if = "Option::is_none")]
+    call_lines: Option<usize>,
     scopes: Vec<Detailed<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     defines: Option<Defines<'a>>,
@@ -69,12 +75,15 @@ pub(super) fn render(
     let Report::Matches(shape) = scan.grep.report else { return Ok(()) };
     let (line, start) = (scan.begin_entry(&hit)?, hit.lines.start);
     let text = scan.text(&hit);
+    let following = scan.window().text().get(hit.lines.end + 1..).unwrap_or_default();
+    let call_lines = rest_of_call(&text, following).filter(|_| !scan.grep.only_matching);
+    let shape = Shape { after: shape.after.max(call_lines.unwrap_or(0)), ..shape };
     let mut entry =
         scan.describe(if chosen.has_code { with_code(scan, shape, line) } else { shape }, hit, line, &text)?;
 
     let mut defines: Option<(&Definition, Closeness)> = None;
     for definition in scan.definitions_at(line) {
-        let closeness = closeness(&entry, definition);
+        let closeness = closeness(&entry, definition, file.tier);
         if closeness > defines.map_or(Closeness::None, |(_, best)| best) {
             defines = Some((definition, closeness));
         }
@@ -85,6 +94,7 @@ pub(super) fn render(
         candidate: chosen.candidate,
         interest: interest::rank(defines.map_or(guessed, |(_, closeness)| closeness), file.tier),
         part: scan.grep.only_matching.then_some(chosen.hit),
+        call_lines,
         scopes: scan.definitions_at(line).map(detailed).collect(),
         defines: defines
             .map(|(definition, closeness)| Defines { definition: detailed(definition), closeness: closeness as u8 }),
@@ -120,18 +130,38 @@ fn detailed<'a>(scan: &Scan, definition: &'a Definition, line: u64, start: usize
     }
 }
 
-fn closeness(entry: &Match, definition: &Definition) -> Closeness {
+fn closeness(entry: &Match, definition: &Definition, tier: Tier) -> Closeness {
     let is_on_its_lines = (entry.line..=entry.line + entry.further_lines as u64).contains(&definition.line.into());
     let name = is_on_its_lines.then(|| find_word(&entry.text.bytes, definition.name.as_bytes())).flatten();
     let closest = |name| entry.ranges.iter().map(|&[start, end]| Closeness::of(&(start..end), &name)).max();
     let closeness = name.and_then(closest).unwrap_or(Closeness::None);
-    // Keys and titles repeat the names that source code defines, and must not come before it.
-    match definition.naming {
-        Naming::Identifier => closeness,
-        Naming::Key if closeness == Closeness::WholeName => closeness,
-        Naming::Title if closeness == Closeness::WholeName && definition.name.contains(' ') => closeness,
-        Naming::Key | Naming::Title => Closeness::None,
+    // Outside source, a single word that is a key, a title, a heading or a variable only repeats a name that source defines.
+    let is_named = match (definition.naming, definition.kind) {
+        (Naming::Key, _) => tier == Tier::Source,
+        (Naming::Title, _) => definition.name.contains(' '),
+        (_, Kind::Section) => definition.name.contains(' ') || entry.column == 1,
+        (_, Kind::Variable) => tier == Tier::Source,
+        _ => true,
+    };
+    match closeness {
+        Closeness::WholeName if is_named => closeness,
+        _ if definition.naming == Naming::Title => Closeness::None,
+        Closeness::WholeName => Closeness::PartOfName,
+        _ if definition.naming == Naming::Key => Closeness::None,
+        _ => closeness,
     }
+}
+
+/// How many further lines a call takes, if `text` opens it, `following` closes it, and it is short.
+fn rest_of_call(text: &[u8], following: &[u8]) -> Option<usize> {
+    let change = |line: &[u8]| bytecount::count(line, b'(').cast_signed() - bytecount::count(line, b')').cast_signed();
+    let mut open = Some(change(text)).filter(|&open| open > 0)?;
+    let lines = following[..following.len().min(MAX_CALL_BYTES)].split_inclusive(|&byte| byte == b'\n');
+    let closes = |line| {
+        open += change(line);
+        open <= 0
+    };
+    lines.take(MAX_CALL_LINES).position(closes).map(|index| index + 1)
 }
 
 /// In UTF-16 units, as the ranges of a match are. A name may first occur inside another word, as `Store` does in

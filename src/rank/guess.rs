@@ -1,22 +1,39 @@
 //! What a rich answer notes of each file. It has to rank every matching file but can parse only a few, so it guesses which hits
 //! are definitions.
 
+use std::sync::Arc;
+
 use super::fetch::Fetch;
-use super::tier::is_generated;
-use super::{Closeness, MatchingFile, Ranking, Surveyed, Tier};
+use super::question::{Question, score_by_hits};
+use super::{Closeness, MatchingFile, Ranking, Surveyed};
 use crate::error::Halt;
 use crate::grep::{FileScan, Hit, OpenedGrep, Scan};
 use crate::outline::{Language, guess_defined_name};
 use crate::query::Grep;
+use crate::tier::{Tier, is_generated};
 use crate::walk::Worker;
 
 /// As many as a rich answer clips its lines to.
 const LONG_LINE_BYTES: usize = 500;
-const MAX_LIKELY: usize = 8;
+const MAX_DEFINITIONS: usize = 8;
+const MAX_READABLE: usize = 64;
 
 /// The ranking of a rich answer.
 #[derive(Clone)]
-pub struct ByDefinition;
+pub struct ByDefinition {
+    /// The words of the patterns, which a file's name may share. Absent if they have none.
+    words: Option<Arc<Question>>,
+}
+
+impl ByDefinition {
+    pub fn new(patterns: &[String]) -> Self {
+        let mut is_escaped = false;
+        // The letter of an escape, as in `\bsave`, is no part of a word.
+        let unescape = |c| if std::mem::replace(&mut is_escaped, c == '\\') { ' ' } else { c };
+        let text: String = patterns.join(" ").chars().map(unescape).collect();
+        Self { words: Question::new(&text).ok().map(Arc::new) }
+    }
+}
 
 impl Ranking for ByDefinition {
     type File = MatchingFile;
@@ -27,12 +44,12 @@ impl Ranking for ByDefinition {
         MatchingFile {
             file: scan.file.clone(),
             path: scan.file.path(),
-            place: 0,
             language: Language::of(scan.file.name(), header),
             hits: 0,
             long_lines: 0,
             bytes: scan.window.file_bytes,
             tier: if is_generated(header) { Tier::NotWrittenHere } else { Tier::Source },
+            score: 0.0,
             likely: Vec::new(),
         }
     }
@@ -40,12 +57,20 @@ impl Ranking for ByDefinition {
     fn read(&self, scan: &mut FileScan, file: &mut MatchingFile, grep: &Grep, worker: &Worker) -> Result<bool, Halt> {
         let MatchingFile { language, long_lines, likely, .. } = file;
         scan.run(grep, usize::MAX, worker, |scan, hit| {
-            match guess(scan, &hit, language)? {
-                None => *long_lines += 1,
-                Some(Closeness::None) => {}
-                Some(closeness) => {
-                    likely.insert(likely.partition_point(|&(_, other)| other >= closeness), (scan.hits(), closeness));
-                    likely.truncate(MAX_LIKELY);
+            let (number, guessed) = (scan.hits(), guess(scan, &hit, language)?);
+            let place = |closeness| likely.partition_point(|&(_, other)| other >= closeness);
+            match guessed {
+                Some(closeness) if closeness > Closeness::None && place(closeness) < MAX_DEFINITIONS => {
+                    likely.insert(place(closeness), (number, closeness));
+                }
+                Some(_) if *long_lines > 0 && likely.len() < MAX_READABLE => likely.push((number, Closeness::None)),
+                Some(_) => {}
+                None => {
+                    // Every hit before the first long line was readable.
+                    let earlier = (0..number.min(MAX_READABLE)).filter(|_| *long_lines == 0);
+                    let unlisted: Vec<_> = earlier.filter(|&hit| likely.iter().all(|it| it.0 != hit)).collect();
+                    likely.extend(unlisted.into_iter().map(|hit| (hit, Closeness::None)));
+                    *long_lines += 1;
                 }
             }
             Ok(false)
@@ -55,8 +80,7 @@ impl Ranking for ByDefinition {
     fn finish(&self, scan: FileScan, mut file: MatchingFile) -> Option<MatchingFile> {
         file.hits = Some(scan.hits).filter(|&hits| hits > 0)?;
         file.tier = Tier::of(&file.path, file.tier == Tier::NotWrittenHere, file.long_lines > file.hits / 2);
-        // A sentence can look like a definition.
-        file.likely.retain(|_| file.tier != Tier::ProseOrData);
+        file.score = score_by_hits(self.words.as_deref(), &file.file, &file.path, file.hits, file.bytes);
         Some(file)
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Tier;
+use crate::tier::Tier;
 
 /// `js/agent/rich/ranking.ts` has the same numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,9 +28,12 @@ impl Closeness {
     }
 }
 
-/// Lower comes first. A whole name beats a part of one, whatever kind of file it is in. Below that, the kind decides.
+/// Lower comes first. Source comes before other kinds of file, unless the pattern names a definition in one of those.
 pub fn rank(closeness: Closeness, tier: Tier) -> u8 {
-    let counts = closeness >= Closeness::PartOfName && tier != Tier::NotWrittenHere;
-    let closeness = if counts { closeness } else { Closeness::None };
-    (Closeness::WholeName as u8 - closeness as u8) * 10 + tier as u8
+    let group = match (closeness, tier) {
+        (_, Tier::NotWrittenHere) => 2,
+        (Closeness::WholeName, _) => 0,
+        _ => 1,
+    };
+    group * 10 + tier as u8 * 2 + u8::from(closeness < Closeness::PartOfName)
 }

@@ -16,34 +16,34 @@ mod summary;
 mod survey;
 #[cfg(test)]
 mod tests;
-mod tier;
 mod turns;
 
 pub use guess::ByDefinition;
 pub use survey::{Ranking, Survey, Surveyed};
 
 use crate::outline::Language;
+use crate::tier::Tier;
 use crate::walk::Selected;
 use interest::Closeness;
-use tier::Tier;
 
 pub struct MatchingFile {
     file: Selected,
     path: String,
-    /// In path order.
-    place: usize,
     language: &'static Language,
     hits: usize,
     /// How many of the hits are too long to read.
     long_lines: usize,
     bytes: u64,
     tier: Tier,
-    /// The few hits that look most like a definition of what was asked for, by their numbers. The closest is first.
+    /// Orders the files of one `interest`. Higher comes first.
+    score: f32,
+    /// The hits that it gives first, by their numbers: the few that look most like a definition of what was asked for, and in a
+    /// file with long lines, the first that are not.
     likely: Vec<(usize, Closeness)>,
 }
 
 impl MatchingFile {
-    /// Whether its matching lines are mostly too long to read, and more than a few. It then shows only a sample at first.
+    /// Whether its matching lines are mostly too long to read, and more than a few. It then shows only a sample of those at first.
     fn is_noisy(&self) -> bool {
         self.long_lines > (self.hits / 2).max(3)
     }

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::MatchingFile;
 use super::turns::Candidate;
+use crate::tier::Tier;
 
 /// One more than an answer names, so that it can tell whether there are others.
 const LARGEST_PLACES: usize = 7;
@@ -18,6 +19,7 @@ const MAX_DEPTH: usize = 32;
 pub struct Summary {
     pub matches: usize,
     pub files: usize,
+    pub has_source: bool,
     pub is_map: bool,
     pub candidates: Vec<CandidateFile>,
     pub fetched: usize,
@@ -28,8 +30,8 @@ pub struct Summary {
 pub struct CandidateFile {
     path: String,
     order: usize,
-    place: usize,
     tier: u8,
+    score: f32,
 }
 
 #[derive(Clone, Serialize)]
@@ -41,14 +43,15 @@ pub struct Place {
 
 impl Summary {
     pub(super) fn of_totals(files: &[MatchingFile]) -> Self {
-        Self { matches: files.iter().map(|file| file.hits).sum(), files: files.len(), ..Self::default() }
+        let has_source = files.iter().any(|file| file.tier == Tier::Source);
+        Self { matches: files.iter().map(|file| file.hits).sum(), files: files.len(), has_source, ..Self::default() }
     }
 
     /// `left` is how many hits of each file come after the candidates.
     pub(super) fn new(files: &[MatchingFile], candidates: &[Candidate], left: &[usize]) -> Self {
         let candidate_file = |&Candidate { file: order, .. }| {
-            let MatchingFile { path, place, tier, .. } = &files[order];
-            CandidateFile { path: path.clone(), order, place: *place, tier: *tier as u8 }
+            let MatchingFile { path, tier, score, .. } = &files[order];
+            CandidateFile { path: path.clone(), order, tier: *tier as u8, score: *score }
         };
         let rest = rest(files, candidates, left);
         Self { candidates: candidates.iter().map(candidate_file).collect(), rest, ..Self::of_totals(files) }

@@ -1,6 +1,5 @@
 use serde_json::{Value, json};
 
-use super::Tier;
 use crate::engine::Caller;
 use crate::engine::testing::{answer, engine};
 use crate::test_tree::TestTree;
@@ -12,13 +11,6 @@ fn summary(tree: &TestTree, request: Value) -> Value {
 
 fn candidates(summary: &Value) -> Vec<&str> {
     summary["candidates"].as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap()).collect()
-}
-
-#[test]
-fn a_path_says_what_kind_of_file_it_is() {
-    let tiers = ["src/größe.rs", "a/FooTest.java", "a/contest.java", "README", "Vendor/a.go"]
-        .map(|path| Tier::of(path, false, false));
-    assert_eq!(tiers, [Tier::Source, Tier::Test, Tier::Source, Tier::ProseOrData, Tier::NotWrittenHere]);
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub struct Candidate {
 /// Up to `most` hits from `offset` on, and for each file how many of its hits come after those. The rest of the noisy files
 /// shares no page with what comes before it.
 pub fn deal(files: &[MatchingFile], offset: usize, most: usize) -> (Vec<Candidate>, Vec<usize>) {
-    let early_share = |file: &MatchingFile| if file.is_noisy() { NOISY_SAMPLE } else { file.hits };
+    let early_share = |file: &MatchingFile| if file.is_noisy() { file.likely.len() + NOISY_SAMPLE } else { file.hits };
     let early_total: usize = files.iter().map(early_share).sum();
     let end = offset.saturating_add(most).min(if offset < early_total { early_total } else { usize::MAX });
     let early: Vec<(usize, Range<usize>)> = files.iter().map(|file| 0..early_share(file)).enumerate().collect();
@@ -46,7 +46,7 @@ pub fn deal(files: &[MatchingFile], offset: usize, most: usize) -> (Vec<Candidat
     (candidates, left)
 }
 
-/// A file gives its likely definitions first, and then its other hits from the top.
+/// A file gives its likely hits first, and then its other hits from the top.
 fn hit_at(file: &MatchingFile, place: usize) -> usize {
     if let Some(&(hit, _)) = file.likely.get(place) {
         return hit;

@@ -6,10 +6,11 @@ import type { Line } from '../../index.js'
 import type { ToolCall } from '../call.js'
 import type { View } from '../grep-input.js'
 import { notesWithin, UNFINISHED, sentence, withNotes } from '../output.js'
-import { addCode, type Room } from './code.js'
+import { aliasNotes } from './aliases.js'
+import { addCode } from './code.js'
 import type { Definition, Found, Ranking } from './ranking.js'
 import { restNotes } from './rest.js'
-import { type Row, rowOf, Sheet } from './sheet.js'
+import { type Room, type Row, rowOf, Sheet } from './sheet.js'
 
 /** Kept free for the notes on the next page, and on what was cut. */
 const OWN_NOTES_CHARS = 700
@@ -18,10 +19,15 @@ const SHORT_HEADING_CHARS = 48
 const HEADING_CHARS = 160
 const FEW_MATCHES = 4
 /** A result that needs more than one page is mostly narrowed and not read through, so its pages are shorter. */
-const PARTIAL_PAGE_CHARS = 8000
+const PARTIAL_PAGE_CHARS = 5000
 
-/** `ranking` has a match at the view's offset. */
-export function richPage(call: ToolCall, ranking: Ranking, view: View & { maxLines: number }): string {
+/** `ranking` has a match at the view's offset. `advice` depends on a time limit, so the body does not depend on it. */
+export function richPage(
+  call: ToolCall,
+  ranking: Ranking,
+  view: View & { maxLines: number },
+  advice: string[],
+): string {
   const [{ maxLines }, { found, outcome }] = [view, ranking]
   const context = { before: Math.min(view.before, maxLines), after: Math.min(view.after, maxLines) }
   noteLost(call, ranking)
@@ -47,11 +53,15 @@ export function richPage(call: ToolCall, ranking: Ranking, view: View & { maxLin
   const codeRoom = { ...room, lines: view.headLimit === undefined ? Infinity : maxLines }
   if (!view.onlyMatching) {
     for (const match of shown)
-      addIfFits(sheet, match.path, headingsOf(match, shown.length), { ...room, lines: Infinity })
-    ownNotes.push(...addCode(sheet, shown, codeRoom, context.before + context.after > 0))
+      sheet.addIfFits(match.path, headingsOf(match, shown.length), { ...room, lines: Infinity })
+    for (const match of shown) sheet.addIfFits(match.path, restOfCall(match), codeRoom)
+    ownNotes.push(...addCode(sheet, shown, codeRoom, Math.max(context.before, context.after)), ...aliasNotes(shown))
   }
   const body = sheet.print([...new Set(shown.map(({ path }) => path))])
-  return withNotes(cut(body, room.chars), notes + notesWithin([...ownNotes, ...rest], ownNotesChars - 1, rest[0]))
+  return withNotes(
+    cut(body, room.chars),
+    notes + notesWithin([...ownNotes, ...advice, ...rest], ownNotesChars - 1, rest[0]),
+  )
 }
 
 function noteLost({ notes }: ToolCall, { found, candidates }: Ranking): void {
@@ -77,7 +87,7 @@ interface Layout {
 
 /** Adds whole matches, with the context that was asked for, until one does not fit. Returns how many it got past. */
 function addMatches(sheet: Sheet, found: (Found | undefined)[], context: Context, room: Room, notes: string[]): number {
-  const count = found.findIndex((match) => match && !addIfFits(sheet, match.path, rowsOf(match, context), room))
+  const count = found.findIndex((match) => match && !sheet.addIfFits(match.path, rowsOf(match, context), room))
   if (count < 0) return found.length
   if (sheet.lines > 0) return count
 
@@ -88,9 +98,9 @@ function addMatches(sheet: Sheet, found: (Found | undefined)[], context: Context
     after: Math.min(context.after, lines),
   })
   const lines = mostThatFit(Math.max(context.before, context.after), (some) =>
-    fits(sheet, match.path, rowsOf(match, within(some)), room),
+    sheet.fits(match.path, rowsOf(match, within(some)), room),
   )
-  if (addIfFits(sheet, match.path, rowsOf(match, within(lines)), room)) {
+  if (sheet.addIfFits(match.path, rowsOf(match, within(lines)), room)) {
     notes.push(`Context was cut to ${plural(lines, 'line')} to fit.`)
   } else {
     const rows = rowsOf(narrowed(match, Math.max(40, room.chars - match.path.length - 24)), within(0))
@@ -100,7 +110,7 @@ function addMatches(sheet: Sheet, found: (Found | undefined)[], context: Context
         0,
         Math.max(
           1,
-          mostThatFit(rows.length, (some) => fits(sheet, match.path, rows.slice(0, some), room)),
+          mostThatFit(rows.length, (some) => sheet.fits(match.path, rows.slice(0, some), room)),
         ),
       ),
     )
@@ -123,6 +133,13 @@ function rowsOf(match: Line & Pick<Found, 'before' | 'after'> & { part?: number 
   return [...own, ...around.map((line) => rowOf(line, '-'))]
 }
 
+/** The arguments of a call, if the match is what is called. */
+function restOfCall({ text, ranges, defines, after = [], callLines = 0 }: Found): Row[] {
+  const isCallee = ([start, end]: [number, number]): boolean =>
+    text.slice(start, end).includes('(') || /^\w*(<.*>|!)?\(/.test(text.slice(end))
+  return !defines && ranges.some(isCallee) ? after.slice(0, callLines).map((line) => rowOf(line, '-')) : []
+}
+
 /**
  * The two innermost definitions around a match, such as its method and its class. A namespace says too little. One heading
  * of a document is enough, but keys repeat, so configuration gets three.
@@ -133,21 +150,12 @@ function headingsOf({ scopes, line, path }: Found, matches: number): Row[] {
   return innermost.map((scope) => ({ line: scope.line, mark: '=', text: headingOf(scope, matches > FEW_MATCHES) }))
 }
 
-function headingOf({ heading, name }: Definition, isInList: boolean): string {
+/** It says where its definition ends, since a later match may lie outside it. */
+function headingOf({ heading, name, endLine }: Definition, isInList: boolean): string {
   const parameters = heading.indexOf(`${name}(`)
   const isShortened = isInList && parameters >= 0 && heading.length > SHORT_HEADING_CHARS
-  return cut(isShortened ? `${heading.slice(0, parameters + name.length)}(…` : heading, HEADING_CHARS)
-}
-
-function fits(sheet: Sheet, path: string, rows: Row[], room: Room): boolean {
-  const cost = sheet.costOf(path, rows)
-  return sheet.chars + cost.chars <= room.chars && sheet.lines + cost.lines <= room.lines
-}
-
-function addIfFits(sheet: Sheet, path: string, rows: Row[], room: Room): boolean {
-  const doesFit = fits(sheet, path, rows, room)
-  if (doesFit) sheet.add(path, rows)
-  return doesFit
+  const text = isShortened ? `${heading.slice(0, parameters + name.length)}(…` : heading
+  return `${cut(text, HEADING_CHARS)} [to ${endLine}]`
 }
 
 /** The files by their most interesting match, and then by line. */
@@ -155,5 +163,5 @@ function inOrder(found: (Found | undefined)[]): Found[] {
   const matches = found.filter((match) => match !== undefined)
   const best = new Map<string, number>()
   for (const { path, interest } of matches) best.set(path, Math.min(interest, best.get(path) ?? interest))
-  return matches.sort((a, b) => best.get(a.path)! - best.get(b.path)! || a.file.place - b.file.place || a.line - b.line)
+  return matches.sort((a, b) => best.get(a.path)! - best.get(b.path)! || a.file.order - b.file.order || a.line - b.line)
 }

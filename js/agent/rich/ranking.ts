@@ -6,8 +6,11 @@ import type { GrepOutcome, Match, Scope } from '../../index.js'
 import type { ToolCall } from '../call.js'
 import type { Search } from '../grep-pattern.js'
 
-/** The closeness of a match that holds a part of a definition's name. It is 3 for all of it, and 1 for a match before it. */
+/** The closeness of a match to a definition's name. It is 1 for a match before the name. */
 export const PART_OF_NAME = 2
+export const WHOLE_NAME = 3
+/** The first tier. */
+export const SOURCE = 0
 
 export interface Definition extends Scope {
   /** Where it starts, with its decorators. */
@@ -22,8 +25,6 @@ export interface MatchingFile {
   path: string
   /** In order of interest, as far as that can be told without parsing. */
   order: number
-  /** In path order. */
-  place: number
   /** Its kind, such as source or test. */
   tier: number
 }
@@ -37,6 +38,8 @@ export interface Found extends Match {
   scopes: Definition[]
   /** With `only_matching`, its number in the file, which orders the matches of one line. */
   part?: number
+  /** How many lines follow in a short call that the match opens. */
+  callLines?: number
   /** The definition that the match is, and how closely it matches the name. */
   defines?: { definition: Definition; closeness: number }
 }
@@ -51,6 +54,7 @@ export interface Place {
 export interface Summary {
   matches: number
   files: number
+  hasSource: boolean
   /** The file of each hit that the page may show, in the order in which pages hand them out. */
   candidates: MatchingFile[]
   /** How many of the first candidates fitted the budget, and were read. */
@@ -65,8 +69,13 @@ export interface Ranking extends Summary {
   outcome: Omit<GrepOutcome, 'text'>
 }
 
+/** A namespace says too little to count. */
+export function innermost({ scopes }: Found): Definition | undefined {
+  return scopes.findLast(({ kind }) => kind !== 'module')
+}
+
 /** For a call that ended before it searched. */
-const NOTHING_RANKED: Summary = { matches: 0, files: 0, candidates: [], fetched: 0, rest: [] }
+const NOTHING_RANKED: Summary = { matches: 0, files: 0, hasSource: false, candidates: [], fetched: 0, rest: [] }
 
 export async function rank(
   call: ToolCall,

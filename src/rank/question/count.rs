@@ -9,8 +9,8 @@ use crate::error::Halt;
 use crate::grep::{FileScan, OpenedGrep};
 use crate::outline::Language;
 use crate::query::Grep;
-use crate::rank::tier::is_generated;
 use crate::rank::{Ranking, Surveyed};
+use crate::tier::is_generated;
 use crate::walk::{Selected, Worker};
 
 /// Text whose lines are longer than this on average is minified, or data.

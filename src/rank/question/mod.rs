@@ -13,4 +13,5 @@ mod terms;
 #[cfg(test)]
 mod tests;
 
+pub use score::score_by_hits;
 pub use terms::Question;

@@ -4,8 +4,8 @@
 
 use super::count::CountedFile;
 use super::terms::{Question, Sought, parts};
-use crate::rank::tier::{Tier, is_example, is_test_support};
 use crate::sandbox::{split, trimmed};
+use crate::tier::{Tier, is_example, is_test_support};
 use crate::walk::Selected;
 
 /// BM25's k1: a term that a file of the usual length has this often counts half.
@@ -13,6 +13,8 @@ const HALF_COUNT: f32 = 4.0;
 /// BM25's b: how much a file's length counts against it. A long text matches a long file by chance more often than a short one does.
 const BY_LENGTH: f32 = 0.4;
 const BY_LENGTH_IN_REPORT: f32 = 0.75;
+/// The length of a file, where there is no average to go by.
+const USUAL_BYTES: f32 = 10_000.0;
 /// So that a word still counts which every file of a small project has.
 const LEAST_RARITY: f32 = 0.5;
 
@@ -71,6 +73,16 @@ pub fn rank(question: &Question, files: Vec<CountedFile>, searched: usize) -> (V
     }
     scored.sort_by(|a, b| b.score.total_cmp(&a.score));
     (scored, by_text)
+}
+
+/// The score of a file in a rich answer, where a grep's hits take the place of the terms' counts. `words` are its pattern's.
+pub fn score_by_hits(words: Option<&Question>, file: &Selected, path: &str, hits: usize, bytes: u64) -> f32 {
+    let length = 1.0 - BY_LENGTH + BY_LENGTH * bytes as f32 / USUAL_BYTES;
+    let name = words.map(|words| NameMatch::of(words, own_name(file))).unwrap_or_default();
+    let in_name = name.terms.iter().fold(0.0, |most, &(_, worth)| worth.max(most));
+    let score =
+        saturated(hits as f32, HALF_COUNT * length) + in_name * (PART_OF_NAME + (1.0 - PART_OF_NAME) * name.share);
+    score * kind_factor(Sought::Source, path, Tier::Source, true)
 }
 
 fn rarity(frequency: usize, files: usize) -> f32 {
