@@ -28,6 +28,7 @@ static PROSE_OR_DATA: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"\.(mdx?|markdown|rst|adoc|txt|json[5cl]?|ndjson|ya?ml|toml|ini|xml|[ct]sv|log|svg|po|patch|diff|golden)$",
         r"(^|/)(LICEN[CS]E|README|CHANGELOG|NOTICE|AUTHORS|MAINTAINERS)[^/.]*$",
+        r"(^|/)(docs?|documentation)/.*\.html?$",
         // Man pages, and the scripts that complete a command in a shell.
         r"[a-z]\.[1-9](\.in)?$|\.(man|roff|ronn?|scd)$",
         r"(^|/)[^/]*complet(e|ions?)([._-][^/]*|/([^/]*/)?[^/]*)?\.(bash|zsh|fish|sh|ps1|elv|nu)$",
@@ -117,7 +118,10 @@ mod tests {
         for (tier, paths) in [
             (Tier::Source, "src/größe.rs a/contest.java chat/completions/a.py complete.rs bin/python3.9"),
             (Tier::Test, "a/FooTest.java tests/"),
-            (Tier::ProseOrData, "README doc/rg.1 flags/complete/rg.zsh completions/_fd etc/git-completion.bash"),
+            (
+                Tier::ProseOrData,
+                "README docs/a/b.html doc/rg.1 flags/complete/rg.zsh completions/_fd etc/git-completion.bash",
+            ),
             (Tier::NotWrittenHere, "Vendor/a.go"),
         ] {
             paths.split(' ').for_each(|path| assert_eq!(Tier::of_path(path), tier, "{path}"));

@@ -154,3 +154,8 @@ test('readable matches come first within a file', async () => {
   )
   assert.match(content, /^1:"plot\(a\)"[^]*^62:"plot\(b\)"[^]*Showing 3 of 62/m)
 })
+
+test('a constant leaves the room to its uses', async () => {
+  const source = lines('const LIMIT = 3', fn('run', steps(25), '  return LIMIT'))
+  assert.match(await ask({ 'a.ts': source }, 'LIMIT'), /schritt0/)
+})

@@ -38,9 +38,14 @@ export function mapOf(call: ToolCall, tree: Directory): string {
   const firstFiles = sheet.addSome(top.files, 1 / 3)
   const directories = sheet.addSome(children.map(lineOf))
   const files = firstFiles + sheet.addSome(top.files.slice(firstFiles))
-  open(sheet, children.slice(0, directories), ({ path }) => call.searcher.holdsSource(path.slice(top.path.length)))
+  open(sheet, children.slice(0, directories), ({ path }) => isSource(call, path.slice(top.path.length)))
   const rest = leftOut(top.own - files, children.length - directories)
   return sentence(call, sheet.lines.toSorted().join('\n'), [summary(rest)])
+}
+
+/** A hidden directory holds the settings of some tool. */
+function isSource({ searcher }: ToolCall, directory: string): boolean {
+  return !/(^|\/)\./.test(directory) && searcher.holdsSource(directory)
 }
 
 function leftOut(files: number, directories: number): string {
@@ -90,8 +95,8 @@ function lineOf({ path, total, files }: Directory): string {
 }
 
 /** Opens source before the rest: its subdirectories, and then its files in the room that is left. */
-function open(sheet: Sheet, top: Directory[], isSource: (directory: Directory) => boolean): void {
-  const source = openLevels(sheet, top, isSource)
+function open(sheet: Sheet, top: Directory[], comesFirst: (directory: Directory) => boolean): void {
+  const source = openLevels(sheet, top, comesFirst)
   addFiles(sheet, source.opened, MAX_NAMED)
   addFiles(sheet, openLevels(sheet, source.left, () => true).opened, FEW_FILES)
 }

@@ -8,7 +8,7 @@ import { type Definition, type Found, innermost, PART_OF_NAME, SOURCE, WHOLE_NAM
 import { type Room, type Row, rowOf, type Sheet } from './sheet.js'
 
 /** The share of a match that is alone: a definition, or any other. */
-const DEFINITION_CHARS = 8000
+const DEFINITION_CHARS = 7000
 const USE_CHARS = 3300
 /** A model that asks for this many lines of context has said what it wants, and gets half as much besides. */
 const AMPLE_CONTEXT = 10
@@ -18,6 +18,8 @@ const NAMES_A_DEFINITION = 5
 const OUTSIDE_DEFINITIONS = 0.1
 const OUTSIDE_SOURCE = 0.1
 const EACH_PLACE_LATER = 0.8
+/** Such as a constant. It needs no more than any other match, and would only take room from its uses. */
+const SHORT_DEFINITION_LINES = 8
 /** A later match would weigh nothing. */
 const MAX_SHARES = 64
 
@@ -48,6 +50,7 @@ export function addCode(sheet: Sheet, shown: Found[], room: Room, contextLines: 
 }
 
 const isNamed = ({ defines }: Found): boolean => defines?.closeness === WHOLE_NAME
+const lengthOf = ({ defines }: Found): number => defines!.definition.endLine - defines!.definition.line + 1
 const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0)
 
 /** In characters. Uses that are spread over many files get less, since the model is then after the list. */
@@ -64,16 +67,16 @@ function sharesOf(matches: Found[], scale: number): Map<Found, number> {
 }
 
 function weightOf(match: Found): number {
-  const byPlace = isNamed(match) ? NAMES_A_DEFINITION : innermost(match) ? 1 : OUTSIDE_DEFINITIONS
+  const needsRoom = isNamed(match) && lengthOf(match) > SHORT_DEFINITION_LINES
+  const byPlace = needsRoom ? NAMES_A_DEFINITION : innermost(match) ? 1 : OUTSIDE_DEFINITIONS
   return byPlace * (match.file.tier === SOURCE ? 1 : OUTSIDE_SOURCE)
 }
 
 /** Of the definitions that have one name in one place, only the longest counts. The others are mostly its stubs. */
 function withoutOverloads(matches: Found[]): Found[] {
-  const length = ({ defines }: Found): number => defines!.definition.endLine - defines!.definition.line
   const keyOf = ({ path, scopes }: Found): string => [path, ...scopes.map(({ name }) => name)].join('\0')
   const functions = matches.filter(({ defines }) => defines?.definition.kind === 'function')
-  const longest = new Map(functions.toSorted((a, b) => length(a) - length(b)).map((match) => [keyOf(match), match]))
+  const longest = new Map(functions.toSorted((a, b) => lengthOf(a) - lengthOf(b)).map((match) => [keyOf(match), match]))
   return matches.filter((match) => !functions.includes(match) || longest.get(keyOf(match)) === match)
 }
 

@@ -19,7 +19,7 @@ const SHORT_HEADING_CHARS = 48
 const HEADING_CHARS = 160
 const FEW_MATCHES = 4
 /** A result that needs more than one page is mostly narrowed and not read through, so its pages are shorter. */
-const PARTIAL_PAGE_CHARS = 5000
+const PARTIAL_PAGE_CHARS = 4500
 
 /** `ranking` has a match at the view's offset. `advice` depends on a time limit, so the body does not depend on it. */
 export function richPage(
