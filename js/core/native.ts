@@ -32,6 +32,7 @@ interface Native {
   Engine: new (settings: string) => NativeEngine
   Descriptor: new (number: number) => NativeDescriptor
   tune(threads: string | undefined, cacheMib: string | undefined): void
+  now(): number
   holdsSource(directory: string): boolean
   supplyInput(call: number, bytes: Uint8Array): Promise<boolean>
   endInput(call: number): void

@@ -27,6 +27,8 @@ export interface Request extends Omit<GrepOptions, 'context'>, GlobOptions, Extr
   verbatim?: boolean
   includeGit?: boolean
   streamed?: boolean
+  /** When the tool call that makes this search began. */
+  asOf?: number
 }
 
 export function grepRequest(goal: Goal, pattern: Pattern, options: GrepOptions | undefined, source?: Source): Request {

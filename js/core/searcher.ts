@@ -4,7 +4,7 @@ import type { Answer, Call } from './call.js'
 import type { Engine } from './engine.js'
 import { SearchError } from './error.js'
 import type { Extras } from './extras.js'
-import { native } from './native.js'
+import { type Method, native } from './native.js'
 import { checkOptions, checkValue, outlineRules, text } from './options.js'
 import { matchesIn } from './records.js'
 import {
@@ -65,53 +65,63 @@ export class Searcher {
   readonly hasDeny: boolean
   readonly timeoutMs: number
   readonly #engine: Engine
+  readonly #asOf: number | undefined
 
-  constructor(engine: Engine) {
+  constructor(engine: Engine, asOf?: number) {
     this.#engine = engine
+    this.#asOf = asOf
     this.root = engine.root
     this.hasDeny = engine.hasDeny
     this.timeoutMs = engine.timeoutMs
   }
 
+  /**
+   * For the searches of one tool call. Each sees the writes that finished before now, and may miss later ones. So the cache
+   * compares each file's stamp once for them all.
+   */
+  asOfNow(): Searcher {
+    return new Searcher(this.#engine, native.now())
+  }
+
   async grep(pattern: Pattern, options: GrepArguments): Promise<GrepResult> {
-    return this.#engine.search('grep', grepOf('matches', pattern, options), matchesResult)
+    return this.#search('grep', grepOf('matches', pattern, options), matchesResult)
   }
 
   async grepFiles(pattern: Pattern, options: GrepArguments): Promise<GrepFilesResult> {
-    return this.#engine.search('grep', grepOf('files', pattern, options), filesResult)
+    return this.#search('grep', grepOf('files', pattern, options), filesResult)
   }
 
   async grepCounts(pattern: Pattern, options: GrepArguments): Promise<GrepCountsResult> {
-    return this.#engine.search('grep', grepOf('counts', pattern, options), countsResult)
+    return this.#search('grep', grepOf('counts', pattern, options), countsResult)
   }
 
   async glob(pattern: OneOrMany, options: GlobArguments): Promise<GlobResult> {
-    return this.#engine.search('list', globRequest(pattern, options, 'adapter'), pathsResult)
+    return this.#search('list', globRequest(pattern, options, 'adapter'), pathsResult)
   }
 
   async find(query: string, options: GlobArguments): Promise<GlobResult> {
-    return this.#engine.search('list', findRequest(query, options, 'adapter'), pathsResult)
+    return this.#search('list', findRequest(query, options, 'adapter'), pathsResult)
   }
 
   grepPages(pattern: Pattern, options: GrepArguments): AsyncIterable<GrepResult> {
-    return this.#engine.pages('grep', () => grepOf('matches', pattern, options), matchesResult)
+    return this.#pages('grep', () => grepOf('matches', pattern, options), matchesResult)
   }
 
   filePages(pattern: Pattern, options: GrepArguments): AsyncIterable<GrepFilesResult> {
-    return this.#engine.pages('grep', () => grepOf('files', pattern, options), filesResult)
+    return this.#pages('grep', () => grepOf('files', pattern, options), filesResult)
   }
 
   countPages(pattern: Pattern, options: GrepArguments): AsyncIterable<GrepCountsResult> {
-    return this.#engine.pages('grep', () => grepOf('counts', pattern, options), countsResult)
+    return this.#pages('grep', () => grepOf('counts', pattern, options), countsResult)
   }
 
   globPages(pattern: OneOrMany, options: GlobArguments): AsyncIterable<GlobResult> {
-    return this.#engine.pages('list', () => globRequest(pattern, options, 'adapter'), pathsResult)
+    return this.#pages('list', () => globRequest(pattern, options, 'adapter'), pathsResult)
   }
 
   /** The matches that the page of a rich answer may show. `offset` and `limit` count in the order of interest. */
   async rank(pattern: Pattern, options: GrepArguments): Promise<Ranked> {
-    return this.#engine.search('rank', grepOf('matches', pattern, options), (answer) => ({
+    return this.#search('rank', grepOf('matches', pattern, options), (answer) => ({
       ...grepOutcomeOf(answer),
       matches: matchesIn(answer.records),
       summary: answer.summary,
@@ -124,7 +134,7 @@ export class Searcher {
       ...filesResult(answer),
       isMap: (answer.summary as { isMap: boolean } | undefined)?.isMap === true,
     })
-    return this.#engine.pages('rank', () => grepOf('files', pattern, options), finish)
+    return this.#pages('rank', () => grepOf('files', pattern, options), finish)
   }
 
   async search(question: string, options: SearchOptions & Extras): Promise<RankedResult & Confidence> {
@@ -134,7 +144,7 @@ export class Searcher {
       coverage: 0,
       ...(answer.summary as Confidence | undefined),
     })
-    return this.#engine.search('search', questionRequest(question, options, 'adapter'), finish)
+    return this.#search('search', questionRequest(question, options, 'adapter'), finish)
   }
 
   async outline(
@@ -148,7 +158,7 @@ export class Searcher {
 
   /** Rejects as a grep would for its patterns. Nothing is searched. */
   async checkPattern(pattern: Pattern, options: GrepArguments): Promise<void> {
-    await this.#engine.search('checkPattern', grepOf('matches', pattern, options), () => {})
+    await this.#search('checkPattern', grepOf('matches', pattern, options), () => {})
   }
 
   /** The error that a search of `path` would give, if any. Nothing is searched. */
@@ -197,6 +207,14 @@ export class Searcher {
   /** Starts a call of `globgrep/ripgrep`, which has no deadline. The caller ends it. */
   ripgrep(request: object): Call {
     return this.#engine.start((engine) => engine.ripgrep(JSON.stringify(request)))
+  }
+
+  #search<Result>(method: Method, request: Request, finish: (answer: Answer) => Result): Promise<Result> {
+    return this.#engine.search(method, { ...request, asOf: this.#asOf }, finish)
+  }
+
+  #pages<Result>(method: Method, request: () => Request, finish: (answer: Answer) => Result): AsyncIterable<Result> {
+    return this.#engine.pages(method, () => ({ ...request(), asOf: this.#asOf }), finish)
   }
 
   #checkPaths(path: OneOrMany, signal: AbortSignal | undefined): Promise<Answer> {

@@ -66,6 +66,13 @@ pub fn tune(threads: Option<String>, cache_mib: Option<String>) {
     environment::set(Tuning { threads: number(threads), cache_mib: number(cache_mib) });
 }
 
+/// The moment at which a tool call begins, for the `asOf` of its searches.
+#[napi]
+#[allow(clippy::cast_precision_loss, reason = "no process makes 2^53 calls")]
+pub fn now() -> f64 {
+    crate::cache::now() as f64
+}
+
 /// Whether a directory, whose path ends in "/", holds source as far as that path can tell.
 #[napi]
 #[allow(clippy::needless_pass_by_value, reason = "napi passes strings by value")]

@@ -82,7 +82,7 @@ impl IndexJob {
         let (listing, queued) = take_queued(&node);
         let settled_before = self.cache.settled_before();
         let Ok(Some(sandbox)) = self.on_disk.open() else { return };
-        let (dir, mut opener) = (CachedDir { node, trust: Trust::UNWATCHED }, Opener::new(&sandbox));
+        let (dir, mut opener) = (CachedDir { node, trust: Trust::NONE }, Opener::new(&sandbox));
         for index in queued {
             give_way();
             let file =

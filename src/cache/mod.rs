@@ -41,6 +41,8 @@ pub use filter::{Content, Filter};
 pub use filter_builder::FilterBuilder;
 pub use index_queue::IndexJob;
 pub use memo::Memo;
+#[cfg(all(feature = "node", not(test)))]
+pub use proof::now;
 use roots::{CachedRoot, Key};
 pub use saved::Persist;
 pub use screen::{FilterUse, Screening};
@@ -66,6 +68,8 @@ pub enum Mode {
 pub struct Cache {
     mode: Mode,
     persist: Option<&'static Persist>,
+    /// A stamp that a call has compared since this moment is not compared again.
+    as_of: Option<u64>,
     /// Tests replace it, so that they need not wait for files to settle.
     pub clock: fn() -> SystemTime,
 }
@@ -79,12 +83,17 @@ pub struct Info {
 
 impl Cache {
     pub fn new(mode: Mode) -> Self {
-        Self { mode, persist: None, clock: SystemTime::now }
+        Self { mode, persist: None, as_of: None, clock: SystemTime::now }
     }
 
     /// The same, kept on disk for the workspace of `root`.
     pub fn persisted(self, persist: Option<&Persist>, root: &Path) -> Self {
         Self { persist: persist.filter(|_| self.mode != Mode::Off).and_then(|persist| persist.for_root(root)), ..self }
+    }
+
+    /// The same, for one of the searches of a tool call that began at `moment`.
+    pub fn as_of(self, moment: Option<u64>) -> Self {
+        Self { as_of: moment, ..self }
     }
 
     /// Writes what is not yet saved.

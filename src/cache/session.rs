@@ -9,7 +9,7 @@ use super::Cache;
 use super::dir::{CachedDir, DirRef};
 use super::gram_query::GramQuery;
 use super::node::{DirNode, DirState};
-use super::proof::{Proof, Trust};
+use super::proof::{self, Proof, Trust};
 use super::roots::CachedRoot;
 use super::saved::Loaded;
 use super::screen::{FilterUse, Screener};
@@ -40,6 +40,8 @@ pub struct Session {
     pub(super) screener: Option<Screener>,
     /// Absent unless directories are watched.
     ticks: Option<CallTicks>,
+    /// What holds in a directory without a watch.
+    unwatched: Trust,
     opens_files: bool,
     /// Absent unless the workspace keeps its cache on disk.
     saved: Option<Arc<Loaded>>,
@@ -71,7 +73,7 @@ impl Session {
             screener,
             ticks,
             saved,
-
+            unwatched: Trust { began: proof::now(), as_of: cache.as_of.unwrap_or(u64::MAX), ..Trust::NONE },
             opens_files: !matches!(purpose, Purpose::List),
         }
     }
@@ -91,22 +93,24 @@ impl Session {
         if let Some(saved) = &self.saved {
             saved.restore(&self.root, &node, path);
         }
-        let mut trust = Trust::UNWATCHED;
+        let mut trust = self.unwatched;
         if let Some(ticks) = self.ticks.filter(|_| may_watch) {
             let state = node.read();
-            trust = state.watch.as_ref().map_or(trust, |watch| watch.trust(ticks));
-            let listing = listing_if(&state, |proof| trust.covers(proof));
+            trust = state.watch.as_ref().map_or(trust, |watch| watch.trust(ticks, trust));
+            let listing = listing_if(&state, |proof| trust.is_quiet(proof));
             drop(state);
             if let Some(listing) = listing {
                 return Ok((listing, Some(CachedDir { node, trust })));
             }
             // The watch comes before the look, so that no change falls between them.
-            trust = self.watch(&node, path, ticks, opener).unwrap_or(Trust::UNWATCHED);
+            trust = self.watch(&node, path, ticks, opener).unwrap_or(self.unwatched);
         }
-        let stamp = opener.stat_directory(path, self.opens_files);
-        if let Some(listing) =
-            stamp.ok().and_then(|stamp| listing_if(&node.read(), |proof| trust.confirms(proof, &stamp)))
-        {
+        let recent = listing_if(&node.read(), |proof| self.unwatched.covers(proof));
+        let confirmed = || {
+            let stamp = opener.stat_directory(path, self.opens_files).ok()?;
+            listing_if(&node.read(), |proof| trust.confirms(proof, &stamp))
+        };
+        if let Some(listing) = recent.or_else(confirmed) {
             return Ok((listing, Some(CachedDir { node, trust })));
         }
         let (listing, stamp) = opener.list_with_stamp(path, control)?;
@@ -123,7 +127,7 @@ impl Session {
             }
         });
         let watch = watch.ok()?;
-        let trust = watch.trust(ticks);
+        let trust = watch.trust(ticks, self.unwatched);
         let mut state = node.write();
         // A later call may have found another directory at this path, and its watch must stay.
         if state.watch.as_ref().is_none_or(|other| other.tick <= watch.tick) && self.root.may_watch() {

@@ -79,8 +79,9 @@ impl Watch {
         self.changed.load(Relaxed)
     }
 
-    pub fn trust(&self, ticks: CallTicks) -> Trust {
-        Trust { quiet_since: self.changed().max(ticks.lost_track), tick: ticks.tick }
+    /// What the watch adds to the trust that a call has anyway.
+    pub fn trust(&self, ticks: CallTicks, unwatched: Trust) -> Trust {
+        Trust { quiet_since: self.changed().max(ticks.lost_track), tick: ticks.tick, ..unwatched }
     }
 }
 

@@ -104,6 +104,6 @@ impl Engine {
         let Some(sandbox) = self.root.open()? else { return Ok(None) };
         let opens_files = !matches!(purpose, Purpose::List);
         let rules = WorkspaceRules::new(Query::new(request, &sandbox)?, Arc::clone(&self.setup), opens_files);
-        Ok(Some((Arc::new(rules), Arc::new(Tree::new(sandbox, self.setup.cache, purpose)))))
+        Ok(Some((Arc::new(rules), Arc::new(Tree::new(sandbox, self.setup.cache.as_of(request.as_of), purpose)))))
     }
 }

@@ -72,6 +72,8 @@ pub struct Request {
     pub max_line_length: Option<usize>,
     pub scopes: bool,
     pub streamed: bool,
+    /// When the tool call that makes this search began.
+    pub as_of: Option<u64>,
 
     // `js/core/extras.ts` describes these.
     pub max_bytes: Option<usize>,

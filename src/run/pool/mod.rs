@@ -17,7 +17,8 @@ pub use admission::{Permit, admit};
 use queue::Queue;
 pub use supervisor::supervise;
 
-const DEFAULT_MAX_THREADS: usize = 8;
+/// As in ripgrep.
+const DEFAULT_MAX_THREADS: usize = 12;
 const MAX_CHOSEN_THREADS: usize = 256;
 /// With those that are stuck.
 const MAX_THREADS: usize = 1024;
