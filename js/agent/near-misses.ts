@@ -2,6 +2,7 @@
 // The probes share one scan for each place that they search: the call's own scope, the rest of the root, and ignored files.
 
 import { relative, resolve, sep } from 'node:path'
+import type { GrepArguments } from '../core/searcher.js'
 import type { GrepOptions, GrepOutcome, SearchOptions } from '../index.js'
 import type { ToolCall } from './call.js'
 import { definitionProbe, soughtBy } from './definitions.js'
@@ -46,7 +47,7 @@ export function nearMisses(call: ToolCall, search: Search, outcome: GrepOutcome)
   const loose = isSpecific ? [] : pieces(call, search)
   const pointers = lfsPointers(call)
   const inScope = sharingOneScan(call, options, [...close, pointers, ...loose])
-  const scan = (changed: GrepOptions, probes: Probes): (Probe | false)[] =>
+  const scan = (changed: GrepArguments, probes: Probes): (Probe | false)[] =>
     probes.map(sharingOneScan(call, { ...options, ...changed }, probes))
 
   // A glob with a slash, and a depth, mean something else from the root.
@@ -68,7 +69,7 @@ export function nearMisses(call: ToolCall, search: Search, outcome: GrepOutcome)
     ...scan(UNFILTERED, [filters !== '' && finds(`Leaving out ${filters}`, patterns)]),
     ...scan({ path: undefined, maxDepth: undefined, ...(!isMovable && UNFILTERED) }, isPartial ? outside : []),
     ...loose.map(inScope),
-    ...scan({ includeIgnored: true }, options.includeIgnored ? [] : ignored),
+    ...scan({ onlyIgnored: true }, options.includeIgnored ? [] : ignored),
     inScope(pointers),
     hasBinary && documents(call, options),
     wordsApart(call, search),

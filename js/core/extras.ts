@@ -9,6 +9,8 @@ export interface Extras {
   onlyMatching?: boolean
   /** Files whose paths mark them as tests, prose or the like are passed over. */
   onlySource?: boolean
+  /** Only the files that `includeIgnored` would add. */
+  onlyIgnored?: boolean
   /** Raises the limit on `passedOver`. */
   maxPassedOver?: number
   /** Each link in `passedOver` gets a `target`, unless that cannot be read. */

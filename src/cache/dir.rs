@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::budget::Charge;
-use super::node::{DirNode, IgnoreFile, VerdictMemo};
+use super::node::{DirNode, IgnoreFile, Record, VerdictMemo};
 use super::proof::{Proof, Trust};
-use super::screen::Screenings;
+use super::screen::{Screening, Screenings};
 use super::session::Session;
 use super::verdicts::Verdicts;
 use crate::error::Halt;
@@ -115,12 +115,25 @@ impl CachedDir {
         record.map_or(0, |record| record.proof.stamp().size)
     }
 
-    /// What the filters say of each entry of `listing`.
+    /// What the filters say of each entry of `listing`, which lies at `path`. If a filter rules out a file that `may_check`, its
+    /// stamp is compared now. That costs less here, with the others of its directory, than it does on its own.
     #[inline]
-    pub fn screen(&self, session: &Session, listing: &Arc<Listing>) -> Screenings {
+    pub fn screen(
+        &self,
+        session: &Session,
+        (path, listing): (&[u8], &Arc<Listing>),
+        opener: &mut Opener,
+        may_check: impl Fn(usize) -> bool,
+    ) -> Screenings {
         let Some(screener) = &session.screener else { return Screenings::default() };
         let state = self.node.read();
         let slots = if Arc::ptr_eq(&state.listing, listing) { state.slots.as_slice() } else { &[] };
-        screener.screen_all(slots, self.trust)
+        let mut screenings = screener.screen_all(slots, self.trust);
+        for (index, screening) in screenings.unconfirmed().filter(|&(index, _)| may_check(index)) {
+            let is_unchanged = |record: &&Record| self.is_unchanged(&record.proof, path, listing.name(index), opener);
+            let record = slots[index].record().filter(is_unchanged);
+            *screening = record.map_or(Screening::MayMatch, |record| screener.screen(&record.filter));
+        }
+        screenings
     }
 }

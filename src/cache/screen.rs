@@ -61,6 +61,11 @@ pub enum Screening {
 pub struct Screenings(SmallVec<[Screening; 64]>);
 
 impl Screenings {
+    /// The entries that are ruled out if they are unchanged, by their indexes.
+    pub(super) fn unconfirmed(&mut self) -> impl Iterator<Item = (usize, &mut Screening)> {
+        self.0.iter_mut().enumerate().filter(|(_, screening)| **screening == Screening::RuledOutIfUnchanged)
+    }
+
     #[inline]
     pub fn of(&self, index: usize) -> Screening {
         self.0.get(index).copied().unwrap_or_default()

@@ -23,6 +23,8 @@ pub struct Query {
     pub selection: Selection,
     /// Narrows the selection to the first file of each directory.
     pub first_files: bool,
+    /// Narrows it to what ignore rules would leave out.
+    pub only_ignored: bool,
     pub visibility: Visibility,
     pub format: Format,
     /// Absent if entries come in path order.
@@ -99,6 +101,7 @@ impl Query {
         Ok(Self {
             selection: Selection::new(request, sandbox)?,
             first_files: request.first_files,
+            only_ignored: request.only_ignored,
             visibility: Visibility {
                 dotfiles: request.include_hidden,
                 git_directory: request.include_git,

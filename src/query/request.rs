@@ -80,6 +80,7 @@ pub struct Request {
     pub max_entry_length: Option<usize>,
     pub only_matching: bool,
     pub only_source: bool,
+    pub only_ignored: bool,
     pub max_passed_over: Option<usize>,
     pub link_targets: bool,
     pub hints: bool,

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::job::{Task, WithUnsorted};
 use super::{Directory, Entry, ListedDir, Rules, Selected, Start, Visit, Visitor, Walk, Worker};
-use crate::cache::{DirRef, Screening, Verdicts};
+use crate::cache::{CachedDir, DirRef, Screening, Verdicts};
 use crate::control::Control;
 use crate::error::{Halt, Reason};
 use crate::limits;
@@ -18,7 +18,9 @@ const STARTS_PER_TASK: usize = 64;
 /// Few enough to share a mid-sized directory between threads, and enough to make the scheduler's lock rare.
 const FILES_PER_TASK: usize = 32;
 /// How many entries of cached subdirectories a task takes on. It also bounds how deep visits nest on the stack.
-const CACHED_ENTRIES_PER_TASK: usize = 2048;
+const CACHED_ENTRIES_PER_TASK: usize = 1024;
+/// How many entries a directory may have, for one task to compare the stamps of all.
+const MAX_CHECKED_AT_ONCE: usize = 1024;
 /// What a directory costs beside its entries, in entries.
 const VISIT_COST: usize = 24;
 /// How many entries pass between two looks at the deadline.
@@ -83,8 +85,16 @@ impl<'a, R: Rules, V: Visitor<Part: Extend<R::Notice>>> Walker<'a, R, V> {
 
     fn entries(&mut self, here: Directory<R::State>, worker: &mut Worker) {
         let listing = &here.dir.listing;
-        let screenings = here.dir.in_cache(here.tree).map(|(dir, session)| dir.screen(session, listing));
-        let (screenings, verdicts) = (screenings.unwrap_or_default(), self.verdicts(here, worker.control));
+        let verdicts = self.verdicts(here, worker.control);
+        let entry_at =
+            |index| Entry { index, link: None, verdict: verdicts.as_ref().map(|verdicts| verdicts.of(index)) };
+        // The files of a large directory are shared between threads, and so are those of a sorted walk.
+        let checks_now = listing.len() <= MAX_CHECKED_AT_ONCE && !self.rules.is_sorted();
+        let may_check = |index| checks_now && self.rules.wants_file(here, entry_at(index));
+        let screen = |(dir, session): (&CachedDir, _)| {
+            dir.screen(session, (here.dir.real(), listing), &mut worker.opener, may_check)
+        };
+        let screenings = here.dir.in_cache(here.tree).map(screen).unwrap_or_default();
         let is_reordered = R::IN_BYTE_ORDER && listing.differs_from_byte_order;
         let mut order: Vec<_> = if is_reordered { (0..listing.len()).collect() } else { Vec::new() };
         order.sort_by_key(|&index| listing.name(index));
@@ -94,7 +104,7 @@ impl<'a, R: Rules, V: Visitor<Part: Extend<R::Notice>>> Walker<'a, R, V> {
                 return self.output.cut_short();
             }
             let index = order.get(place).copied().unwrap_or(place);
-            let entry = Entry { index, link: None, verdict: verdicts.as_ref().map(|verdicts| verdicts.of(index)) };
+            let entry = entry_at(index);
             match listing.kind(index) {
                 Kind::File => self.file(here, entry, screenings.of(index), worker),
                 Kind::Dir => self.directory(here, entry, worker),

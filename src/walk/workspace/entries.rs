@@ -25,9 +25,17 @@ impl Entries<'_> {
     pub fn wants_file(&self, entry: Entry) -> bool {
         let selected =
             |if_named| self.context.query.selection.wants_file(&self.state.position, self.name(entry), if_named);
+        let is_left_out = || {
+            let is_ignored = self.is_ignored(entry, false);
+            if self.context.query.only_ignored {
+                !(is_ignored || self.state.inherited.under_ignored)
+            } else {
+                is_ignored
+            }
+        };
         // Ignore rules cost the most, so they are asked last.
         (self.state.selects_every_file || selected(false))
-            && (!(self.needs_naming(entry) || self.is_ignored(entry, false)) || selected(true))
+            && (!(self.needs_naming(entry) || is_left_out()) || selected(true))
             && !self.is_denied(entry, false)
     }
 
@@ -37,7 +45,7 @@ impl Entries<'_> {
         }
         let (query, name) = (self.context.query, self.name(entry));
         let Verdict { is_ignored, is_tracked, .. } = entry.verdict.unwrap_or_else(|| self.judge(entry, true));
-        let needs_naming = (is_ignored && !is_tracked) || self.needs_naming(entry);
+        let needs_naming = (is_ignored && !is_tracked && !query.only_ignored) || self.needs_naming(entry);
         let wanted = query.selection.wants_directory(&self.state.position, name, needs_naming);
         let inside = wanted.inside.and_then(|position| {
             let (mut inherited, is_named) =
