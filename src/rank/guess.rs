@@ -16,6 +16,8 @@ use crate::walk::Worker;
 /// As many as a rich answer clips its lines to.
 const LONG_LINE_BYTES: usize = 500;
 const MAX_DEFINITIONS: usize = 8;
+/// After a file's first hits, an indented line that ends as a statement does is taken for one. Most hits of a broad search are.
+const CLOSELY_READ_HITS: usize = 4;
 const MAX_READABLE: usize = 64;
 
 /// The ranking of a rich answer.
@@ -98,7 +100,8 @@ fn guess(scan: &Scan, hit: &Hit, language: &Language) -> Result<Option<Closeness
         return Ok(None);
     }
     let (mut best, mut previous) = (Closeness::None, None);
-    if scan.grep.invert || scan.grep.only_matching {
+    let is_statement = matches!(text[..length].trim_ascii_end(), [b' ' | b'\t', .., b';' | b',']);
+    if scan.grep.invert || scan.grep.only_matching || (is_statement && scan.hits() >= CLOSELY_READ_HITS) {
         return Ok(Some(best));
     }
     let line = scan.window().line(hit.lines.start..hit.lines.start + length);

@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::is_word_byte;
 use super::mask::{FILLER, QUOTE};
 use super::syntax::{Signatures, Syntax};
 use super::words::{Word, may_wrap, meaning};
+use super::{has, is_word_byte};
 use crate::outline::Kind;
 
 /// A longer line is minified, and may hold many definitions.
@@ -151,7 +151,7 @@ impl Reader<'_> {
             (b"struct" | b"enum" | b"union", _)
                 if is_mention
                     && self.syntax.signatures == Signatures::TypedIfLocal
-                    && !self.code.contains_str(" implements ") =>
+                    && !has(self.code, " implements ") =>
             {
                 return None;
             }
@@ -195,7 +195,7 @@ impl Reader<'_> {
             [b'(', ..] if word == b"func" => value.ends_with(b"{"),
             // A type such as `() => void` has no body.
             [b'=', b'>', ..] => has_arrows && !value.ends_with(b"void") && !value.ends_with(b"void;"),
-            [b':', typed @ ..] if word.is_empty() => has_arrows && typed.contains_str("=>"),
+            [b':', typed @ ..] if word.is_empty() => has_arrows && has(typed, "=>"),
             [b'(', inside @ ..] if may_be_wrapped && has_arrows && !word.is_empty() && may_wrap(word) => {
                 value.ends_with(b"{") && self.is_function(inside, false)
             }
@@ -234,7 +234,7 @@ impl Reader<'_> {
                 continue;
             }
             let before = head.get(start..name.start)?;
-            let has_type = before.find_byteset(" \t").is_some() && !before.contains_str(": ");
+            let has_type = before.find_byteset(" \t").is_some() && !has(before, ": ");
             let is_statement = matches!(
                 &head[name.clone()],
                 b"function" | b"synchronized" | b"lock" | b"fixed" | b"if" | b"while" | b"for" | b"switch"
@@ -256,8 +256,7 @@ impl Reader<'_> {
         let start = self.past_blanks(callee_end + usize::from(self.code.get(callee_end) == Some(&b'(')));
         let name = self.string_at(start)?;
         let rest = &self.code[name.end..];
-        let has_body =
-            rest.ends_with(b"{") || rest.ends_with(b" do") || rest.contains_str("function") || rest.contains_str("=>");
+        let has_body = rest.ends_with(b"{") || rest.ends_with(b" do") || has(rest, "function") || has(rest, "=>");
         has_body.then_some(Header { name, kind: Kind::Function, style: Style::Test })
     }
 

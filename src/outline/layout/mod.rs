@@ -42,6 +42,11 @@ pub fn definitions(language: &Language, text: &[u8]) -> Vec<Definition> {
     found.definitions.into_iter().filter(|definition| definition.end_line > 0 && !definition.name.is_empty()).collect()
 }
 
+/// For one line, where setting up a fast search would take longer than this plain one.
+fn has(line: &[u8], part: &str) -> bool {
+    line.windows(part.len()).any(|window| window == part.as_bytes())
+}
+
 /// Where the name is, if this one line looks like the first of a definition. It ranks files before any is outlined.
 pub fn guess_defined_name(language: &Language, line: &[u8]) -> Option<Range<usize>> {
     let (indent, code) = (line.len() - line.trim_ascii_start().len(), line.trim_ascii());
@@ -52,8 +57,7 @@ pub fn guess_defined_name(language: &Language, line: &[u8]) -> Option<Range<usiz
         Style::Binding => header.kind == Kind::Function || indent == 0,
         Style::Signature { has_type } => {
             let parameters = &code[header.name.end..];
-            let is_call =
-                code.ends_with(b";") || parameters.find_byteset("\"'`").is_some() || parameters.contains_str("=>");
+            let is_call = code.ends_with(b";") || parameters.find_byteset("\"'`").is_some() || has(parameters, "=>");
             !is_call && (code.ends_with(b"{") || has_type || (indent == 0 && parameters.contains(&b' ')))
         }
         Style::Test => false,
