@@ -19,7 +19,7 @@ use crate::text::utf16_len;
 use crate::walk::Worker;
 
 /// Parsing takes about 0.2 ms a kilobyte. The bound is in bytes, so that every run parses the same files.
-const PARSED_BYTES: u64 = 600_000;
+const PARSED_BYTES: u64 = 250_000;
 /// The other files are outlined from their layout, which is over ten times as fast, up to this many bytes.
 const OUTLINED_BYTES: u64 = 16 << 20;
 /// How many hits may get code. The likely definitions are the first to.
