@@ -54,3 +54,20 @@ for (const api of ['Workspace', 'Tools']) {
     assert.deepEqual(search(api, 'off', 'needle_one'), { text: matches, filesRead: 40, mode: 'off' })
   })
 }
+
+test('a tool call that finds nothing compares each stamp once, and the next call sees a write', linux, async () => {
+  const script = async ({ Workspace, require, input }) => {
+    const { agentTools } = await import(require('node:url').pathToFileURL(require.resolve('globgrep/agent')))
+    const workspace = new Workspace(input.root)
+    const { grep } = agentTools(workspace)
+    await workspace.warm()
+    const searcher = workspace[Symbol.for('globgrep.searcher')].asOfNow()
+    const found = async () => (await searcher.grepFiles('späte_änderung', {})).files
+    const before = await found()
+    require('node:fs').appendFileSync(`${input.root}/b`, 'späte_änderung')
+    return [before, await found(), (await grep.execute({ pattern: 'späte_änderung' })).content]
+  }
+  const own = tree({ a: filler, b: filler })
+  await settle()
+  assert.deepEqual(inNewProcess(script, { root: own }), [[], [], 'b'])
+})

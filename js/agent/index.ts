@@ -63,9 +63,9 @@ function tool(
     async execute(input, options) {
       const signal = options?.abortSignal ?? undefined
       try {
-                const [searcher, deadline] = [settings.searcher.asOfNow(), performance.now() + settings.searcher.timeoutMs]
+        const [searcher, deadline] = [settings.searcher.asOfNow(), performance.now() + settings.searcher.timeoutMs]
         return { content: await run({ ...settings, searcher, signal, deadline, notes: [] }, input) }
-} catch (error) {
+      } catch (error) {
         if (signal?.aborted) throw signal.reason
         const isAboutPlace = hasCode(error, 'OUTSIDE_ROOT') || hasCode(error, 'NOT_FOUND')
         const message = `${parameterAtFault(name, error)}${messageOf(error)}${isAboutPlace ? `\n${whereRootIs}` : ''}`

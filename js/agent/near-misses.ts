@@ -2,6 +2,7 @@
 // The probes share one scan for each place that they search: the call's own scope, the rest of the root, and ignored files.
 
 import { relative, resolve, sep } from 'node:path'
+import { hintsOf } from '../core/extras.js'
 import type { GrepArguments } from '../core/searcher.js'
 import type { GrepOptions, GrepOutcome, SearchOptions } from '../index.js'
 import type { ToolCall } from './call.js'
@@ -18,7 +19,9 @@ import { sharingOneScan, type TextProbe } from './text-probes.js'
 import { corrections, normalized, withAnySeparators, withAnySpacing } from './variants.js'
 
 /** Files whose text is compressed or encoded, so that no search of their bytes can find it. */
-const DOCUMENTS = '**/*.{pdf,doc,docx,xls,xlsx,ppt,pptx,odt,ods,odp,epub,pages,numbers,zip,jar,gz,tgz,bz2,xz,zst,7z}'
+const DOCUMENTS = 'pdf,doc,docx,xls,xlsx,ppt,pptx,odt,ods,odp,epub,pages,numbers,zip,jar,gz,tgz,bz2,xz,zst,7z'.split(
+  ',',
+)
 const UNFILTERED = { include: undefined, type: undefined, exclude: undefined }
 const PATHS_IN_A_NOTE = 3
 const COMMON_FILES = 6
@@ -71,7 +74,7 @@ export function nearMisses(call: ToolCall, search: Search, outcome: GrepOutcome)
     ...loose.map(inScope),
     ...scan({ onlyIgnored: true }, options.includeIgnored ? [] : ignored),
     inScope(pointers),
-    hasBinary && documents(call, options),
+    mayHaveDocuments(outcome) && documents(call, options),
     wordsApart(call, search),
     ...scan({ ...UNFILTERED, includeIgnored: true, followSymlinks: true }, [
       (hasLinks || filters !== '') && fallback(finds(widest, patterns)),
@@ -265,13 +268,20 @@ function outsidePath(call: ToolCall, { patterns, options }: Search, { filesSearc
   }
 }
 
+/** The outcome names the first binary files, and if that is all of them, no walk is needed to tell. */
+function mayHaveDocuments(outcome: GrepOutcome): boolean {
+  const { binaryFiles } = hintsOf(outcome)
+  const isDocument = (path: string): boolean => DOCUMENTS.includes(path.split('.').at(-1)!.toLowerCase())
+  return binaryFiles.length < outcome.binaryFiles || binaryFiles.some(isDocument)
+}
+
 function documents({ searcher }: ToolCall, options: GrepOptions): Probe {
   const scope = scopeOf(options)
   return {
     change: 'Documents and archives cannot be searched, and may hold the text',
     isFallback: true,
     async run({ limit, ...limits }, clock) {
-      const result = await searcher.glob(DOCUMENTS, { ...scope, ...limits, ignoreCase: true, limit: 50 })
+      const result = await searcher.glob(`**/*.{${DOCUMENTS}}`, { ...scope, ...limits, ignoreCase: true, limit: 50 })
       // Older projects give this ending to plain text, which was searched.
       const unsure = result.paths.filter((file) => /\.doc$/i.test(file))
       const skipped = unsure.length > 0 ? (await searcher.grepFiles('^', { path: unsure, ...clock() })).skipped : []

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::budget::{self, Charge};
 use super::filter::Filter;
-use super::proof::Proof;
+use super::proof::{Proof, SeenStamp};
 use super::roots::CachedRoot;
 use super::saved::SegmentId;
 use super::store::{self, StoredFilter};
@@ -23,7 +23,7 @@ const MAX_FILE_BYTES: usize = 64 << 20;
 const ALLOCATION_BYTES: usize = 16;
 
 /// What a file's record takes beside its slot and its filter's bits.
-pub const RECORD_BYTES: usize = size_of::<Stat>() + ALLOCATION_BYTES;
+pub const RECORD_BYTES: usize = size_of::<SeenStamp>() + ALLOCATION_BYTES;
 
 pub type DirNode = RwLock<DirState>;
 

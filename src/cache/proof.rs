@@ -15,10 +15,14 @@ pub fn now() -> u64 {
 /// The stamp that an entry had before it was read.
 pub struct Proof {
     /// Boxed, because a watched search runs through every proof and reads no stamp.
-    stamp: Box<Stat>,
+    stamp: Box<SeenStamp>,
     /// The tick of the last call that saw this stamp while the directory was watched, or 0.
     checked: AtomicU64,
-    /// When the last call that saw this stamp began, or 0.
+}
+
+pub struct SeenStamp {
+    stat: Stat,
+    /// When the last call that saw it began, or 0.
     seen: AtomicU64,
 }
 
@@ -38,11 +42,11 @@ pub struct Trust {
 impl Proof {
     /// One that no call has compared yet.
     pub fn unchecked(stamp: Stat) -> Self {
-        Self { stamp: Box::new(stamp), checked: AtomicU64::new(0), seen: AtomicU64::new(0) }
+        Self { stamp: Box::new(SeenStamp { stat: stamp, seen: AtomicU64::new(0) }), checked: AtomicU64::new(0) }
     }
 
     pub fn stamp(&self) -> &Stat {
-        &self.stamp
+        &self.stamp.stat
     }
 }
 
@@ -56,7 +60,7 @@ impl Trust {
     /// Whether the proof holds without a look at the entry.
     #[inline]
     pub fn covers(self, proof: &Proof) -> bool {
-        self.is_quiet(proof) || proof.seen.load(Relaxed) >= self.as_of
+        self.is_quiet(proof) || proof.stamp.seen.load(Relaxed) >= self.as_of
     }
 
     /// Whether the watch shows that the entry has not changed since its stamp was last compared.
@@ -67,10 +71,10 @@ impl Trust {
 
     /// Whether the proof holds, given a stamp that this call took.
     pub fn confirms(self, proof: &Proof, stamp: &Stat) -> bool {
-        let holds = *proof.stamp == *stamp;
+        let holds = proof.stamp.stat == *stamp;
         if holds {
             // Another call may store an earlier moment, which only costs a look.
-            proof.seen.store(self.began, Relaxed);
+            proof.stamp.seen.store(self.began, Relaxed);
         }
         // A write through another link is reported in another directory.
         if holds && self.is_watched() && !stamp.has_other_links {
