@@ -3,11 +3,20 @@
 
 import assert from 'node:assert/strict'
 import { execFile, spawnSync } from 'node:child_process'
-import { copyFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  copyFileSync,
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import test from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
-import { buildSync } from 'esbuild'
 import { build } from './cross/build.mjs'
 import { modulesFor } from './cross/checkout.mjs'
 import { mainPackage, platformPackage } from './cross/packages.mjs'
@@ -70,41 +79,70 @@ for (const major of [20, 22, 24]) {
   })
 }
 
-test('the tarball, with scripts off, on Bun', () => {
-  const bun = `${userProject('bun', ['npm', 'install', '--silent', '--ignore-scripts', bunPackage()])}/node_modules/${bunPackage()}/bin/bun`
-  // npm installs it, because Bun does not read all of npm's settings.
-  assertAnswers(bun, `${userProject('on-bun', fromTarball)}/program.mjs`)
-})
+const tools = userProject('tools', ['npm', 'install', '--silent', '--ignore-scripts', bunPackage(), 'postject'])
+const bunBin = `${tools}/node_modules/${bunPackage()}/bin`
+
+// npm installs it, because Bun does not read all of npm's settings.
+test('the tarball, with scripts off, on Bun', () =>
+  assertAnswers(`${bunBin}/bun`, `${userProject('on-bun', fromTarball)}/program.mjs`))
 
 function bunPackage() {
   return `@oven/bun-${process.platform}-${process.arch === 'arm64' ? 'aarch64' : process.arch}`
 }
 
-for (const [format, extension] of [
-  ['esm', 'mjs'],
-  ['cjs', 'cjs'],
+const manual = readFileSync(`${project}/docs/installing.md`, 'utf8')
+const blockWith = (text) => manual.split(/^```\w*\n/m).find((block, index) => index % 2 === 1 && block.includes(text))
+
+/** Runs commands in a project of ES modules, and returns what they `made`, moved away from it. */
+function bundled(name, commands, made, config = blockWith('"assets"')) {
+  const cwd = userProject(name, fromTarball)
+  writeFileSync(`${cwd}/package.json`, '{ "type": "module" }')
+  writeFileSync(`${cwd}/sea.json`, config)
+  copyFileSync(`${cwd}/program.mjs`, `${cwd}/app.mjs`)
+  const PATH = [`${project}/node_modules/.bin`, `${tools}/node_modules/.bin`, bunBin, cleanEnv.PATH].join(':')
+  run('sh', ['-ec', commands], { cwd, env: { ...cleanEnv, PATH } })
+  renameSync(`${cwd}/${made}`, `${cwd}-made`)
+  rmSync(cwd, { recursive: true })
+  return `${cwd}-made`
+}
+
+const failureOf = (program, args = []) => spawnSync(program, [...args, tree], { encoding: 'utf8' }).stderr
+
+test("the manual's command for esbuild", () =>
+  assertAnswers(process.execPath, `${bundled('esm', blockWith('--format=esm'), 'out')}/app.mjs`))
+
+test('a CommonJS bundle', () => {
+  const command = 'esbuild app.mjs --bundle --platform=node --loader:.node=copy --outfile=out/app.cjs'
+  assertAnswers(process.execPath, `${bundled('cjs', command, 'out')}/app.cjs`)
+})
+
+test('a bundle without require says so, whether that throws or is not defined', () => {
+  const command = blockWith('--format=esm').replace(/--banner.*/, '')
+  const file = `${bundled('no-require', command, 'out')}/app.mjs`
+  assert.match(failureOf(process.execPath, [file]), /Error: .*createRequire/)
+  writeFileSync(file, readFileSync(file, 'utf8').replaceAll('return __require(', 'return require('))
+  assert.match(failureOf(process.execPath, [file]), /Error: .*createRequire/)
+})
+
+for (const [name, text] of [
+  ['Bun', 'bun build'],
+  ['Node', 'postject'],
 ]) {
-  test(`bundled by esbuild as ${format}`, () => {
-    const cwd = userProject(`source-${format}`, fromTarball)
-    const outfile = `${scratch}/bundle-${format}/program.${extension}`
-    // An ES module has no `require`, and only that loads an addon.
-    const js =
-      format === 'esm'
-        ? "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url)"
-        : ''
-    buildSync({
-      entryPoints: [`${cwd}/program.mjs`],
-      outfile,
-      format,
-      bundle: true,
-      platform: 'node',
-      loader: { '.node': 'copy' },
-      banner: { js },
-    })
-    rmSync(cwd, { recursive: true })
-    assertAnswers(process.execPath, outfile)
+  test(`the manual's single executable for ${name}`, () => {
+    const TMPDIR = mkdtempSync(`${scratch}/temporary-`)
+    const output = run(bundled(`single-${name}`, blockWith(text), 'app'), [tree], { env: { TMPDIR }, timeout: 60_000 })
+    assert.deepEqual(JSON.parse(output), answers)
+    if (name === 'Node') assert.deepEqual(readdirSync(TMPDIR), [])
   })
 }
+
+test("Node's single executable without the asset says how to add it", () => {
+  const config = JSON.stringify({ ...JSON.parse(blockWith('"assets"')), assets: {} })
+  assert.match(
+    failureOf(bundled('no-asset', blockWith('postject'), 'app', config)),
+    /Error: .*"assets".*"globgrep.node"/,
+  )
+})
 
 const [linux, windows] = chooseTargets(['linux-x64-gnu', 'win32-x64-msvc'])
 const unfetched = `${scratch}/unfetched.node`

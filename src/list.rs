@@ -1,14 +1,48 @@
-//! The visitor of a glob. It opens no file, and writes each selected path into the result.
+//! The visitor of a glob, and of `find`. It opens no file, and writes each selected path into the result.
 
 use std::convert::Infallible;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use crate::fuzzy::Resemblance;
 use crate::page::{Chunk, Pager, render};
+use crate::query::{Paging, Ranking};
 use crate::run::Sink;
 use crate::walk::workspace::WorkspaceRules;
 use crate::walk::{Selected, Visitor, Worker};
 
-pub struct List(pub Arc<WorkspaceRules>);
+pub struct List {
+    rules: Arc<WorkspaceRules>,
+    /// How many entries of a `find` have come. One task gives them all, in order.
+    ranked: AtomicUsize,
+}
+
+/// An entry of `find`.
+#[derive(serde::Serialize)]
+struct Found {
+    path: String,
+    ranges: Vec<[usize; 2]>,
+}
+
+impl List {
+    pub fn new(rules: &Arc<WorkspaceRules>) -> Self {
+        Self { rules: Arc::clone(rules), ranked: 0.into() }
+    }
+
+    /// Most of a tree can resemble a query, so only the page is rendered, and one more entry to show that it is not the last.
+    fn render_found(&self, entry: &Selected, resemblance: &Resemblance, chunk: &mut Chunk) {
+        let Paging { offset, limit, .. } = self.rules.query.paging;
+        match self.ranked.fetch_add(1, Relaxed).checked_sub(offset) {
+            None => chunk.unrendered(1),
+            Some(place) if place > limit => {}
+            Some(_) => {
+                let path = entry.path() + if entry.is_directory { "/" } else { "" };
+                let (ranges, bytes) = (resemblance.ranges(&path), path.len());
+                render::object(chunk, &Found { path, ranges }, bytes);
+            }
+        }
+    }
+}
 
 impl Visitor for List {
     type Task = Infallible;
@@ -16,7 +50,7 @@ impl Visitor for List {
     type Collector = Pager;
 
     fn collector(&self) -> Pager {
-        self.0.pager()
+        self.rules.pager()
     }
 
     fn opens_files(&self) -> bool {
@@ -25,6 +59,10 @@ impl Visitor for List {
 
     #[inline]
     fn visit(&self, entry: Selected, _: &mut Worker, output: &mut dyn Sink<Infallible, Chunk>) {
-        render::path(output.part(), self.0.query.format, [&entry.dir.path, entry.name()], entry.is_directory);
+        let (query, chunk) = (&self.rules.query, output.part());
+        match &query.ranking {
+            Some(Ranking::MostAlikeFirst(resemblance)) => self.render_found(&entry, resemblance, chunk),
+            _ => render::path(chunk, query.format, [&entry.dir.path, entry.name()], entry.is_directory),
+        }
     }
 }

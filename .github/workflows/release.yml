@@ -19,13 +19,13 @@ jobs:
   build:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-node@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
-          node-version: 22
-      - uses: mamba-org/setup-micromamba@v2
+          node-version: 24
+      - uses: mamba-org/setup-micromamba@v3
       - run: npm run dist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: release
           path: release
@@ -40,8 +40,10 @@ jobs:
           - { platform: linux-x64-gnu, runner: ubuntu-24.04 }
           - { platform: linux-x64-musl, runner: ubuntu-24.04 }
           - { platform: linux-arm64-gnu, runner: ubuntu-24.04-arm }
-          - { platform: darwin-arm64, runner: macos-15 }
-          - { platform: darwin-x64, runner: macos-15-intel }
+          - { platform: darwin-arm64, runner: macos-26 }
+          # This image runs macOS 27, which has no label of its own.
+          - { platform: darwin-arm64, runner: xcode-27 }
+          - { platform: darwin-x64, runner: macos-26-intel }
           - { platform: win32-x64-msvc, runner: windows-2025 }
     runs-on: ${{ matrix.runner }}
     defaults:
@@ -52,11 +54,11 @@ jobs:
     steps:
       # The tests compare files byte for byte.
       - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v5
-      - uses: actions/setup-node@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
-          node-version: 22
-      - uses: actions/download-artifact@v5
+          node-version: 24
+      - uses: actions/download-artifact@v8
         with:
           name: release
           path: release
@@ -64,7 +66,7 @@ jobs:
         run: sh .github/test-package.sh "$PLATFORM"
       - if: matrix.platform == 'linux-x64-musl'
         run: >-
-          docker run --rm --volume "$PWD:/project" --workdir /project node:22-alpine
+          docker run --rm --volume "$PWD:/project" --workdir /project node:24-alpine
           sh -c 'apk add bash build-base git python3 util-linux && sh .github/test-package.sh linux-x64-musl'
 
   draft:
@@ -74,7 +76,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           name: release
           path: release

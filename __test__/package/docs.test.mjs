@@ -53,12 +53,23 @@ const examples = pages.flatMap((page) =>
 test('the README has an example, with its output, for each kind of call', () => {
   assert.deepEqual(
     examples.filter(({ page }) => page === 'README.md').map(({ next }) => next.language),
-    ['text', 'text', 'text'],
+    ['text', 'text'],
   )
 })
 
-for (const { page, text, next } of examples) {
-  test(`${page}: ${text.split('\n', 1)[0]}`, withJunctions, () => {
+test("the README's class gives its output for its case, which is that of the fixture", withJunctions, () => {
+  const blocks = blocksOf('README.md')
+  const at = blocks.findIndex(({ language }) => language === 'case')
+  const [source, written, output] = blocks.slice(at - 1, at + 2).map(({ text }) => text)
+  const { files, pattern, path } = JSON.parse(written)
+  const call = `new Tools(${JSON.stringify(tree(files))}).grep(...${JSON.stringify([pattern, path])})`
+  const input = `${transformSync(source, { loader: 'ts' }).code}\nconsole.log(JSON.stringify(${call}))`
+  assert.equal(execFileSync(process.execPath, ['--input-type=module'], { cwd: root, input, encoding: 'utf8' }), output)
+  assert.deepEqual(JSON.parse(written), JSON.parse(read('fixtures/case.json')))
+})
+
+for (const [index, { page, text, next }] of examples.entries()) {
+  test(`${page}: example ${index}`, withJunctions, () => {
     const input = transformSync(text, { loader: 'ts' }).code
     const output = execFileSync(process.execPath, ['--input-type=module'], { cwd: root, input, encoding: 'utf8' })
     if (next?.language === 'text') assert.equal(output, next.text)

@@ -23,11 +23,38 @@ for (const [query, expected] of [
   ['ipv4 tcp', ['net/ipv4/tcp.c', 'net/ipv4/tcp_input.c']],
   ['ipv6/tcp.c', ['net/ipv6/tcp.c', 'net/ipv4/tcp.c']],
   ['resume', ['docs/Résumé.md']],
-  ['smt', []],
+  ['sesman', manager],
+  ['jsnrdr', ['a/JsonReader.java', 'io/stream/JsonReader.java']],
+  ['ipv6tcp', ['net/ipv6/tcp.c']],
+  ['net/ipv6/', ['net/ipv6/tcp.c']],
+  ['IO\\', ['io/stream/JsonReader.java']],
   ['payment.ts', []],
   ['***', []],
   ['session '.repeat(500), []],
 ]) {
   test(`find ${query.slice(0, 30)}`, async () =>
     assert.deepEqual((await new Workspace(tree(files)).find(query)).paths, expected))
+}
+
+test('an empty query lists the shallowest files first, in pages', async () => {
+  const workspace = new Workspace(tree(hits('a/b/c a/d z y')))
+  assert.deepEqual((await workspace.find(' ')).paths, ['y', 'z', 'a/d', 'a/b/c'])
+  const { paths, ranges, nextOffset } = await workspace.find('', { offset: 1, limit: 2 })
+  assert.deepEqual([paths, ranges, nextOffset], [['z', 'a/d'], [[], []], 3])
+})
+
+for (const [query, marked] of [
+  ['core', 'core/😀/[core].ts'],
+  ['rescon', 'src/[res]olve[Con]fig.ts'],
+  ['src/config', '[src]/resolve[Config].ts'],
+  ['resume', 'docs/[Re\u0301sume\u0301].md'],
+  ['rslve-config.js', 'src/[r]e[s]o[lveConfig].ts'],
+  ['resolve_confgi', 'src/[resolveConfi]g.ts'],
+  ['设置', '[设置]页.vue'],
+]) {
+  test(`the ranges of ${query}`, async () => {
+    const { paths, ranges } = await new Workspace(tree(hits(marked.replace(/[[\]]/g, '')))).find(query)
+    const mark = (path, [start, end]) => `${path.slice(0, start)}[${path.slice(start, end)}]${path.slice(end)}`
+    assert.equal(ranges[0].reduceRight(mark, paths[0]), marked)
+  })
 }

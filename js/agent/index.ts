@@ -1,7 +1,7 @@
 import { cut } from '../core/budget.js'
 import { messageOf, visible } from '../core/format.js'
 import { searcherOf } from '../core/internal.js'
-import { SearchError, secretFiles, Workspace, type WorkspaceOptions } from '../index.js'
+import { type OneOrMany, SearchError, secretFiles, Workspace, type WorkspaceOptions } from '../index.js'
 import { checkOptions, count, flag, oneOf, workspaceRules } from '../core/options.js'
 import { type ToolCall, hasCode } from './call.js'
 import * as glob from './glob.js'
@@ -19,10 +19,10 @@ const DEPENDENCIES = ['node_modules/', '.venv/', '__pycache__/']
  * `grep` and `glob` as tools for a model, and `search` if it is asked for.
  * `deny` defaults to `secretFiles`, `ignoreRules` to `node_modules/`, `.venv/` and `__pycache__/`, and `git` to true.
  */
-export function agentTools(root: string, options?: AgentToolsOptions & WorkspaceOptions): AgentTools
+export function agentTools(root: OneOrMany, options?: AgentToolsOptions & WorkspaceOptions): AgentTools
 /** The same tools over your own workspace, with its options and no defaults of theirs. */
 export function agentTools(workspace: Workspace, options?: AgentToolsOptions): AgentTools
-export function agentTools(root: string | Workspace, options?: AgentToolsOptions & WorkspaceOptions): AgentTools {
+export function agentTools(root: OneOrMany | Workspace, options?: AgentToolsOptions & WorkspaceOptions): AgentTools {
   const rules = root instanceof Workspace ? ownRules : { ...ownRules, ...workspaceRules }
   const { maxOutputChars = 16_000, assist = true, answers, search: hasSearch, ...others } = checkOptions(options, rules)
   const defaults = { deny: secretFiles, ignoreRules: DEPENDENCIES, git: true }
@@ -54,7 +54,9 @@ function tool(
   }: { description: string; parameters: Record<string, Parameter>; run: typeof grep.run },
   settings: Omit<ToolCall, 'signal' | 'deadline' | 'notes'>,
 ): AgentTool {
-  const whereRootIs = `Paths are relative to the root, ${visible(settings.searcher.root)}`
+  const { root, roots } = settings.searcher
+  const within = roots.length > 0 ? `Only these directories can be searched: ${roots.join(', ')}. ` : ''
+  const whereRootIs = visible(`${within}Paths are relative to the root, ${root}`)
   return {
     name,
     description: `${description} ${whereRootIs}`,

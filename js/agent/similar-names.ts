@@ -24,7 +24,7 @@ export function similarNames({ searcher }: ToolCall, glob: string, options: Glob
       isFallback: true,
       // The rest are less alike, so "and more" would promise too much.
       run: async (limits) => ({
-        ...(await searcher.find(query, { ...scope, ...limits, limit: MAX_NAMED })),
+        ...(await searcher.find(query, { ...scope, ...limits, limit: MAX_NAMED, wholeNames: true })),
         truncated: false,
       }),
     }

@@ -7,7 +7,7 @@ export const HELP = `Usage:
   globgrep search QUESTION [PATH]   find the passages that best answer a question
   globgrep outline FILE...          list the definitions in files, with their lines
   globgrep rg ARGS...               search with ripgrep's flags, rules and output; see globgrep rg --help
-  globgrep mcp [ROOT]               serve grep and glob as tools over stdio
+  globgrep mcp [ROOT...]            serve grep and glob as tools over stdio; by default, the client's roots
   globgrep warm [ROOT]              index a tree, and save the cache for later processes
 
 grep:
@@ -45,7 +45,8 @@ mcp:
   --answers KIND             plain (default), as ripgrep prints, or rich, with the code around matches
   --search                   add the search tool
   --cache MODE               stat (default), watch or off
-  --persist[=DIRECTORY]      use and keep a saved cache
+  --persist[=DIRECTORY]      use and keep a saved cache. A word after --persist is its DIRECTORY, unless it is
+                             the only ROOT. So with several roots, write --persist=DIRECTORY or put it last.
 
 warm:
   --persist DIRECTORY        where to save; default GLOBGREP_CACHE_DIR, or else the user's cache directory

@@ -1,13 +1,15 @@
-import { existsSync, realpathSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { dirname, isAbsolute, relative, resolve, sep } from 'node:path'
+// The MCP server: the agent tools over standard input and output.
+
 import { PassThrough, type Readable } from 'node:stream'
 import { parseArgs } from 'node:util'
-import { McpServer } from '@modelcontextprotocol/server'
+import { type McpRequestContext, McpServer } from '@modelcontextprotocol/server'
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio'
-import { agentTools, type AgentToolsOptions } from '../agent/index.js'
+import type { AgentTools, AgentToolsOptions } from '../agent/index.js'
 import { secretFiles, type WorkspaceOptions } from '../index.js'
 import { parse, version } from './arguments.js'
+import { type Served, servedAt, servedForClient, servedHere, type ToolOptions, withHome } from './mcp-roots.js'
+
+const ROOTS_TIMEOUT_MS = 5000
 
 const ownFlags = {
   deny: { type: 'string', multiple: true },
@@ -22,48 +24,61 @@ export function serve(args: string[]): number {
   const parsed = parse(others, ownFlags)
   if (!parsed) return 0
   const { deny = [], cache, answers, search } = parsed.values
-  const [named, ...extra] = parsed.positionals
-  const root = named ?? '.'
-  if (extra.length > 0) throw new Error('mcp takes one ROOT at most')
-  const tools = agentTools(root, {
+  const options = {
     deny: [...secretFiles, ...deny],
     cache: cache as WorkspaceOptions['cache'],
     answers: answers as AgentToolsOptions['answers'],
     search,
-    persist,
-  })
-  const real = realpathSync.native(resolve(root))
-  const refusal =
-    named === undefined && holdsHome(real)
-      ? `globgrep was started in ${JSON.stringify(real)} with no ROOT, and searches so wide a directory only if it is named. ` +
-        `Add the project's directory to the server's arguments in the client's configuration: globgrep mcp /path/to/project`
-      : undefined
-  const instructions =
-    refusal ??
-    `These tools search the directory ${JSON.stringify(real)}, which is their root. ` +
-      'Paths are relative to it, and nothing outside it can be searched.'
-
-  const makeServer = (): McpServer => {
-    const server = new McpServer({ name: 'globgrep', version: version() }, { instructions })
-    for (const { name, description, inputSchema, execute } of Object.values(tools)) {
-      const annotations = { readOnlyHint: true, openWorldHint: false }
-      server.registerTool(name, { description, inputSchema, annotations }, async (input, context) => {
-        if (refusal) return { content: [{ type: 'text', text: refusal }], isError: true }
-        const { content, ...flags } = await execute(input, { abortSignal: context.mcpReq.signal })
-        return { content: [{ type: 'text', text: content }], ...flags }
-      })
-    }
-    return server
+    persist: typeof persist === 'string' ? withHome(persist) : persist,
   }
+  const named = parsed.positionals.map(withHome)
+  const initial = named.length > 0 ? servedAt(named, options) : servedHere(options)
+  const makeServer = ({ era }: McpRequestContext): McpServer =>
+    // Roots are deprecated in the modern protocol, where a server cannot ask for them between calls.
+    serverOf(initial, named.length === 0 && era === 'legacy' ? options : undefined)
   serveStdio(makeServer, { transport: new StdioServerTransport(endlessInput()) })
   return 0
 }
 
-/** Clients start servers at home or at the top of a drive, whatever project is open. */
-function holdsHome(directory: string): boolean {
-  const home = existsSync(homedir()) ? realpathSync.native(homedir()) : homedir()
-  const way = relative(directory, home)
-  return dirname(directory) === directory || !(way.split(sep)[0] === '..' || isAbsolute(way))
+/** With `options`, it takes the client's roots in place of `initial`, if there are any. */
+function serverOf(initial: Served, options: ToolOptions | undefined): McpServer {
+  const instructions = `${options ? "These tools search the client's roots, if it has any. Otherwise: " : ''}${initial.instructions}`
+  const server = new McpServer({ name: 'globgrep', version: version() }, { instructions })
+  let current = Promise.resolve(initial)
+
+  const registered = Object.values(initial.tools).map(({ name, description, inputSchema }) => {
+    const annotations = { readOnlyHint: true, openWorldHint: false }
+    const tool = server.registerTool(name, { description, inputSchema, annotations }, async (input, context) => {
+      const { tools, refusal } = await current
+      if (refusal) return { content: [{ type: 'text', text: refusal }], isError: true }
+      const { content, ...flags } = await tools[name as keyof AgentTools]!.execute(input, {
+        abortSignal: context.mcpReq.signal,
+      })
+      return { content: [{ type: 'text', text: content }], ...flags }
+    })
+    return { name: name as keyof AgentTools, tool }
+  })
+
+  /** The descriptions say where the root is. */
+  const describe = ({ tools }: Served): void => {
+    for (const { name, tool } of registered) {
+      if (tool.description !== tools[name]!.description) tool.update({ description: tools[name]!.description })
+    }
+  }
+  const followRoots = (): void => {
+    if (!options || !server.server.getClientCapabilities()?.roots) return
+    const listed = server.server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS })
+    // A client that cannot list its roots counts as one without any.
+    const next = listed.then(
+      ({ roots }) => servedForClient(roots, initial, options),
+      () => initial,
+    )
+    current = next
+    void next.then((served) => current === next && describe(served))
+  }
+  server.server.oninitialized = followRoots
+  server.server.setNotificationHandler('notifications/roots/list_changed', followRoots)
+  return server
 }
 
 /** `--persist` may stand alone, so the word after it is its directory only if another word is there to be ROOT. */

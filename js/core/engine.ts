@@ -3,10 +3,10 @@
 import { type Answer, Call, takePage } from './call.js'
 import { SearchError } from './error.js'
 import { type Method, native, type NativeEngine, translating } from './native.js'
-import { checkValue, text } from './options.js'
+import { checkValue, someTexts } from './options.js'
 import { persistOf } from './persist.js'
 import { encode, type Request, wellFormed } from './request.js'
-import type { WorkspaceOptions } from './types.js'
+import type { OneOrMany, WorkspaceOptions } from './types.js'
 
 export interface CacheInfo {
   mode: 'off' | 'stat' | 'watch'
@@ -19,13 +19,14 @@ let isTuned = false
 
 export class Engine {
   readonly root: string
+  readonly roots: string[]
   readonly timeoutMs: number
   readonly hasDeny: boolean
   #native: NativeEngine | undefined
   readonly #running = new Set<Call>()
 
   /** `options` has been checked. */
-  constructor(root: string, options: WorkspaceOptions) {
+  constructor(root: OneOrMany, options: WorkspaceOptions) {
     const {
       deny = [],
       ignoreFiles = [],
@@ -35,9 +36,9 @@ export class Engine {
       git,
       globalExcludes = git,
     } = options
-    checkValue('root', root, text)
+    checkValue('root', root, someTexts)
     const settings = {
-      root: wellFormed(root),
+      roots: [root].flat().map(wellFormed),
       deny: deny.map(wellFormed),
       ignoreFiles: ignoreFiles.map(wellFormed),
       ignoreRules: ignoreRules.map(wellFormed),
@@ -49,6 +50,7 @@ export class Engine {
     }
     this.#native = translating(() => new native.Engine(JSON.stringify(settings)))
     this.root = this.#native.root
+    this.roots = this.#native.roots
     this.timeoutMs = timeoutMs
     this.hasDeny = deny.length > 0
   }

@@ -11,6 +11,8 @@ export interface Extras {
   onlySource?: boolean
   /** Only the files that `includeIgnored` would add. */
   onlyIgnored?: boolean
+  /** For `find`: the query is no abbreviation. */
+  wholeNames?: boolean
   /** Raises the limit on `passedOver`. */
   maxPassedOver?: number
   /** Each link in `passedOver` gets a `target`, unless that cannot be read. */

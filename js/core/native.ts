@@ -13,6 +13,7 @@ export interface NativeEngine extends Record<
   (request: string, timeoutMs: number, isBlocked: boolean) => number
 > {
   readonly root: string
+  readonly roots: string[]
   cacheInfo(): string
   checkPaths(paths: string[], timeoutMs: number): number
   outline(path: string, timeoutMs: number): number

@@ -72,6 +72,7 @@ export const outlineRules: Rules = { signal, timeoutMs }
 
 const searchRules: Rules = {
   path: someTexts,
+  only: lines,
   include: anyTexts,
   exclude: anyTexts,
   type: anyTexts,
@@ -96,8 +97,8 @@ const { entries: _entries, ...rankedRules } = unsortedRules
 export const questionRules: Rules = rankedRules
 
 export const nameOrPath: Rule = {
-  expected: 'a name or a path that is not blank, of 4096 characters at most',
-  accepts: (value) => isText(value) && value.trim() !== '' && value.length <= 4096,
+  expected: 'a string of 4096 characters at most',
+  accepts: (value) => isText(value) && value.length <= 4096,
 }
 
 export const grepRules: Rules = {

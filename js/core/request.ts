@@ -66,7 +66,7 @@ export function questionRequest(question: string, options: SearchOptions | undef
   return { goal: 'matches', patterns: question, includeHidden: true, limit: 10, ...checked }
 }
 
-const LISTS = new Set(['patterns', 'path', 'include', 'exclude', 'type'])
+const LISTS = new Set(['patterns', 'path', 'only', 'include', 'exclude', 'type'])
 
 /** JSON has no Infinity, and Rust no lone surrogates. */
 export function encode(request: Request): string {

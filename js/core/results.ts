@@ -5,6 +5,7 @@ import { deferMatches } from './deferred-matches.js'
 import { formatCounts } from './format.js'
 import { matchesIn } from './records.js'
 import type {
+  FindResult,
   GlobResult,
   GrepCountsResult,
   GrepFilesResult,
@@ -45,6 +46,12 @@ export function rankedResult(answer: Answer): RankedResult {
   const results: Passage[] = objectsIn(answer)
   const lines = results.map(({ path, line, endLine, name }) => `${path}:${line}-${endLine}${name ? ` ${name}` : ''}`)
   return { text: lines.join('\n'), results, ...grepOutcomeOf(answer) }
+}
+
+export function findResult(answer: Answer): FindResult {
+  const entries: { path: string; ranges: FindResult['ranges'][number] }[] = objectsIn(answer)
+  const paths = entries.map(({ path }) => path)
+  return { text: paths.join('\n'), paths, ranges: entries.map(({ ranges }) => ranges), ...outcomeOf(answer) }
 }
 
 function objectsIn<Entry>({ pieces }: Answer): Entry[] {

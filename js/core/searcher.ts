@@ -19,6 +19,7 @@ import {
 import {
   countsResult,
   filesResult,
+  findResult,
   grepOutcomeOf,
   matchesResult,
   outlineResult,
@@ -62,6 +63,8 @@ export interface Confidence {
 export class Searcher {
   /** The real path of the root. */
   readonly root: string
+  /** If there are several roots, their paths from `root`, each with a final slash. */
+  readonly roots: string[]
   readonly hasDeny: boolean
   readonly timeoutMs: number
   readonly #engine: Engine
@@ -71,6 +74,7 @@ export class Searcher {
     this.#engine = engine
     this.#asOf = asOf
     this.root = engine.root
+    this.roots = engine.roots
     this.hasDeny = engine.hasDeny
     this.timeoutMs = engine.timeoutMs
   }
@@ -100,7 +104,7 @@ export class Searcher {
   }
 
   async find(query: string, options: GlobArguments): Promise<GlobResult> {
-    return this.#search('list', findRequest(query, options, 'adapter'), pathsResult)
+    return this.#search('list', findRequest(query, options, 'adapter'), findResult)
   }
 
   grepPages(pattern: Pattern, options: GrepArguments): AsyncIterable<GrepResult> {

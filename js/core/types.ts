@@ -61,6 +61,11 @@ export type Pattern = OneOrMany | RegExp
 export interface SearchOptions {
   /** Files or directories to search, relative to the root or absolute inside it. Default ".". */
   path?: OneOrMany
+  /**
+   * Only these files, named exactly and from the root, as `git diff --name-only` gives them. They count even if they are hidden or
+   * ignored. One that is missing, denied or outside is passed over, and an empty list selects nothing.
+   */
+  only?: readonly string[]
   /** Keep only files that match one of these globs. One without a slash matches the name at any depth. */
   include?: OneOrMany
   /** Leave out files and whole directories that match one of these globs. */
@@ -180,6 +185,11 @@ export interface GrepCountsResult extends GrepOutcome {
 
 export interface GlobResult extends Outcome {
   paths: string[]
+}
+
+export interface FindResult extends GlobResult {
+  /** For each path, the parts that matched, as `path.slice(start, end)`. */
+  ranges: [start: number, end: number][][]
 }
 
 export interface Line {

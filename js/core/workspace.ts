@@ -4,9 +4,10 @@ import { Engine } from './engine.js'
 import { SEARCHER } from './internal.js'
 import { checkOptions, warmRules, workspaceRules } from './options.js'
 import { findRequest, globRequest, grepRequest, questionRequest } from './request.js'
-import { countsResult, filesResult, matchesResult, pathsResult, rankedResult } from './results.js'
+import { countsResult, filesResult, findResult, matchesResult, pathsResult, rankedResult } from './results.js'
 import { Searcher } from './searcher.js'
 import type {
+  FindResult,
   GlobOptions,
   GlobResult,
   GrepCountsResult,
@@ -22,16 +23,19 @@ import type {
 } from './types.js'
 
 /**
- * The full search API, confined to one directory. Constructing one reads no tree and starts no thread.
+ * The full search API, confined to one directory or a few. Constructing one reads no tree and starts no thread.
  * A mistake in a call gives a `SearchError`.
  */
 export class Workspace {
-  /** The real path of the root. */
+  /** The real path of the root, or of the nearest directory that holds all the roots. Paths in results start there. */
   readonly root: string
   readonly #engine: Engine
 
-  /** Throws a SearchError if the root is not a directory. */
-  constructor(root: string, options?: WorkspaceOptions) {
+  /**
+   * Several roots are each searched as they would be alone, with `deny` and `ignoreRules` anchored at each, and nothing between them
+   * can be seen. A root inside another counts once. Throws a SearchError if a root is not a directory.
+   */
+  constructor(root: OneOrMany, options?: WorkspaceOptions) {
     this.#engine = new Engine(root, checkOptions(options, workspaceRules))
     this.root = this.#engine.root
   }
@@ -90,9 +94,12 @@ export class Workspace {
     return this.#engine.pages('list', () => globRequest(pattern, options), pathsResult)
   }
 
-  /** Files whose paths resemble `query`, best first. It forgives letter case, separators and a typo. `limit` defaults to 20. */
-  async find(query: string, options?: Omit<GlobOptions, 'sort' | 'ignoreCase'>): Promise<GlobResult> {
-    return this.#engine.search('list', findRequest(query, options), pathsResult)
+  /**
+   * Files whose paths resemble `query`, best first, as for a picker. It takes abbreviations, and forgives letter case, separators and
+   * a typo. A query that ends in "/" lists that directory, and an empty one the shallowest files. `limit` defaults to 20.
+   */
+  async find(query: string, options?: Omit<GlobOptions, 'sort' | 'ignoreCase'>): Promise<FindResult> {
+    return this.#engine.search('list', findRequest(query, options), findResult)
   }
 
   /**

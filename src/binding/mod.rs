@@ -97,6 +97,12 @@ impl NodeEngine {
         self.0.root.real.to_string_lossy().into_owned()
     }
 
+    /// Their paths from `root`. Empty if there is only one.
+    #[napi(getter)]
+    pub fn roots(&self) -> Vec<String> {
+        self.0.root.members().iter().map(|member| String::from_utf8_lossy(&member.path).into_owned()).collect()
+    }
+
     #[napi]
     pub fn cache_info(&self) -> napi::Result<String> {
         catching(|| Ok(json(&self.0.cache_info()))).map_err(thrown)

@@ -28,13 +28,12 @@ mod verdicts;
 mod watch;
 
 use std::io;
-use std::path::Path;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
 use crate::platform::{self, Stat};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Root, Sandbox};
 pub use dir::{CachedDir, DirRef};
 pub use file::{FileRef, Opened};
 pub use filter::{Content, Filter};
@@ -87,7 +86,7 @@ impl Cache {
     }
 
     /// The same, kept on disk for the workspace of `root`.
-    pub fn persisted(self, persist: Option<&Persist>, root: &Path) -> Self {
+    pub fn persisted(self, persist: Option<&Persist>, root: &Root) -> Self {
         Self { persist: persist.filter(|_| self.mode != Mode::Off).and_then(|persist| persist.for_root(root)), ..self }
     }
 

@@ -34,7 +34,8 @@ const FEW_BRACKETS: usize = 16;
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Settings {
-    pub root: String,
+    /// There is at least one.
+    pub roots: Vec<String>,
     pub deny: Vec<String>,
     pub ignore_files: Vec<String>,
     pub ignore_rules: Vec<String>,
@@ -59,7 +60,7 @@ impl Engine {
             git: settings.git,
             global_excludes: settings.global_excludes,
             environment: settings.environment.clone(),
-            cache: Cache::new(settings.cache).persisted(settings.persist.as_ref(), &root.real),
+            cache: Cache::new(settings.cache).persisted(settings.persist.as_ref(), &root),
         };
         Ok(Self { root, setup: Arc::new(setup) })
     }
@@ -72,10 +73,10 @@ impl Engine {
 /// Braces are expanded by recursion, and the host's thread may have little stack left.
 fn read_root(settings: &Settings) -> Result<Root> {
     if settings.deny.iter().all(|rule| rule.matches(['{', '(']).count() < FEW_BRACKETS) {
-        return Root::new(&settings.root, &settings.deny);
+        return Root::of_several(&settings.roots, &settings.deny);
     }
-    let (path, deny, (sender, root)) = (settings.root.clone(), settings.deny.clone(), std::sync::mpsc::channel());
-    _ = platform::start_thread("globgrep", move || _ = sender.send(catching(|| Root::new(&path, &deny))));
+    let (paths, deny, (sender, root)) = (settings.roots.clone(), settings.deny.clone(), std::sync::mpsc::channel());
+    _ = platform::start_thread("globgrep", move || _ = sender.send(catching(|| Root::of_several(&paths, &deny))));
     root.recv().map_err(|_| no_thread())?
 }
 

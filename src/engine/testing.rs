@@ -12,7 +12,7 @@ use crate::query::{Format, Goal, Request};
 use crate::test_tree::TestTree;
 
 pub fn engine(tree: &TestTree, deny: &[String]) -> Engine {
-    Engine::new(&Settings { root: tree.root().into(), deny: deny.to_vec(), ..Settings::default() }).unwrap()
+    Engine::new(&Settings { roots: vec![tree.root().into()], deny: deny.to_vec(), ..Settings::default() }).unwrap()
 }
 
 pub fn search(tree: &TestTree, request: Value) -> Answer {

@@ -14,7 +14,7 @@ fn a_file_is_cached_only_once_its_change_time_is_two_seconds_old() {
     let changed = u64::try_from(stamp.ctime() * 1_000_000_000 + stamp.ctime_nsec()).unwrap();
 
     let mut engine =
-        Engine::new(&Settings { root: tree.root().into(), cache: Mode::Stat, ..Settings::default() }).unwrap();
+        Engine::new(&Settings { roots: vec![tree.root().into()], cache: Mode::Stat, ..Settings::default() }).unwrap();
     Arc::get_mut(&mut engine.setup).unwrap().cache.clock =
         || SystemTime::UNIX_EPOCH + Duration::from_nanos(NOW.load(Relaxed));
     let files_cached_at = |now| {

@@ -39,7 +39,7 @@ impl Engine {
                 return Ok(Prepared::Answered(Answer::timed_out()));
             }
             Ok(match self.open(&request, Purpose::List)? {
-                Some((rules, tree)) => Prepared::Job(Walk { visitor: List(Arc::clone(&rules)), rules, tree, control }),
+                Some((rules, tree)) => Prepared::Job(Walk { visitor: List::new(&rules), rules, tree, control }),
                 None => Prepared::Answered(Answer::unreadable_root()),
             })
         })?)

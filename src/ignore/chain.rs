@@ -41,7 +41,7 @@ pub enum Origin {
     /// path makes it relative to the ignore file.
     Inside(usize),
     /// Above the start of the search: the path from its directory down to that start, and the length of the start's own
-    /// path. That is 0 unless ripgrep was given one.
+    /// path. That is 0 unless it is one of several roots, or a path that ripgrep was given.
     Above(Arc<[u8]>, usize),
     /// In ripgrep's working directory, whose absolute path this is. A path loses that start if it has it.
     WorkingDirectory(Arc<[u8]>),
@@ -151,10 +151,10 @@ impl Chain {
     }
 
     /// Converts a chain whose paths start at the top of a repository into one whose paths start at the search root.
-    /// `root` is the path from that top down to the root.
-    pub fn seen_from(&self, root: &[u8]) -> Self {
+    /// `root` is the path from that top down to the root, whose own path in results has the length `depth`.
+    pub fn seen_from(&self, root: &[u8], depth: usize) -> Self {
         let rebase = |layer: &Layer| match layer.origin {
-            Origin::Inside(length) => Layer { origin: Origin::Above(root[length..].into(), 0), ..layer.clone() },
+            Origin::Inside(length) => Layer { origin: Origin::Above(root[length..].into(), depth), ..layer.clone() },
             _ => layer.clone(),
         };
         self.with_layers(self.layers().iter().map(rebase).collect())
@@ -247,7 +247,7 @@ mod tests {
 
     #[test]
     fn rules_from_above_the_root_stay_anchored_to_their_own_directory() {
-        let chain = chain(&[("", Rank::Gitignore, "/app/a\n/b")]).seen_from(b"app/");
+        let chain = chain(&[("", Rank::Gitignore, "/app/a\n/b")]).seen_from(b"app/", 0);
         assert_eq!(ignored(&chain, "", &["a", "b"]), ["a"]);
     }
 

@@ -86,7 +86,7 @@ pub enum Format {
     /// One to a line. A NUL, which no name can hold, stands for a line break in a name.
     #[default]
     Paths,
-    /// Counts, or definitions.
+    /// Such as counts, or definitions.
     Json,
     /// Matches.
     Records,
@@ -111,11 +111,13 @@ impl Query {
             format: match request.goal {
                 _ if request.verbatim => Format::Lines,
                 Goal::Matches => Format::Records,
-                Goal::Counts => Format::Json,
+                Goal::Counts | Goal::Find => Format::Json,
                 _ => Format::Paths,
             },
             ranking: match (request.goal, request.sort) {
-                (Goal::Find, _) => Some(Ranking::MostAlikeFirst(Resemblance::new(&request.patterns.concat()).into())),
+                (Goal::Find, _) => Some(Ranking::MostAlikeFirst(
+                    Resemblance::new(&request.patterns.concat(), !request.whole_names).into(),
+                )),
                 (_, Sort::Modified) => Some(Ranking::NewestFirst),
                 (_, Sort::Path) => None,
             },

@@ -45,6 +45,7 @@ pub struct Request {
     pub patterns: Vec<String>,
 
     pub path: Vec<String>,
+    pub only: Option<Vec<String>>,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
     pub r#type: Vec<String>,
@@ -80,6 +81,7 @@ pub struct Request {
     pub max_entry_length: Option<usize>,
     pub only_matching: bool,
     pub only_source: bool,
+    pub whole_names: bool,
     pub only_ignored: bool,
     pub max_passed_over: Option<usize>,
     pub link_targets: bool,

@@ -17,6 +17,8 @@ const TYPES: usize = 4;
 
 pub struct Selection {
     route: Route,
+    /// The way to each of the only files that count. Absent if any may.
+    only: Option<Route>,
     /// Indexed by the constants above. An option that was not given is `**` or nothing, which cost no matching.
     sets: [GlobSet; 5],
     max_depth: usize,
@@ -27,6 +29,8 @@ pub struct Selection {
 #[derive(Clone, Default)]
 pub struct Position {
     waypoint: Option<usize>,
+    /// The same in `only`.
+    only_waypoint: usize,
     /// The walk has reached a `path`.
     arrived: bool,
     /// How many more levels may be listed, this one included.
@@ -67,7 +71,9 @@ impl Selection {
             globs.compile_or_everything(written("type", &types).collect(), Use::Type)?,
         ];
         let max_depth = request.max_depth.unwrap_or(usize::MAX);
-        Ok(Self { route: Route::new(&paths), sets, max_depth, entries: request.entries })
+        let files = |only: &Vec<String>| only.iter().filter_map(|path| sandbox.file_named(path)).collect::<Vec<_>>();
+        let only = request.only.as_ref().map(|only| Route::new(&files(only)));
+        Ok(Self { route: Route::new(&paths), only, sets, max_depth, entries: request.entries })
     }
 
     pub fn root(&self) -> Position {
@@ -92,14 +98,22 @@ impl Selection {
         Some((index, self.route.waypoint(index)))
     }
 
+    /// The entry's waypoint in `only`, if it is one of those files or leads to one.
+    #[inline]
+    fn next_in_only(&self, position: &Position, name: &[u8]) -> Option<usize> {
+        self.only.as_ref()?.waypoint(position.only_waypoint).next.get(name).copied()
+    }
+
     /// The names in this directory that lead to a `path`.
     pub fn route_names(&self, position: &Position) -> impl Iterator<Item = &[u8]> {
         position.waypoint.into_iter().flat_map(|waypoint| self.route.waypoint(waypoint).next.keys().map(Vec::as_slice))
     }
 
-    /// Whether the entry is a `path`, lies on the way to one, or is spelled out at the start of a glob.
+    /// Whether the entry is a `path` or in `only`, lies on the way to such, or is spelled out at the start of a glob.
     pub fn names(&self, position: &Position, name: &[u8]) -> bool {
-        self.next_waypoint(position, name).is_some() || self.sets[WANTED].names(&position.states[WANTED], name)
+        self.next_waypoint(position, name).is_some()
+            || self.next_in_only(position, name).is_some()
+            || self.sets[WANTED].names(&position.states[WANTED], name)
     }
 
     /// The name of the only entry here that the call can want.
@@ -116,7 +130,7 @@ impl Selection {
     pub fn wants_every_file(&self, position: &Position) -> bool {
         let [wanted, subtracted, included, excluded, types] = &position.states;
         (position.arrived && position.depth_left > 0 && self.entries != EntryKinds::Directories)
-            && self.route_names(position).next().is_none()
+            && (self.only.is_none() && self.route_names(position).next().is_none())
             && (wanted.all && included.all && types.all && subtracted.is_dead() && excluded.is_dead())
     }
 
@@ -132,9 +146,12 @@ impl Selection {
     /// `named_only` is for an entry that is hidden, so that only naming it finds it.
     #[inline]
     pub fn wants_file(&self, position: &Position, name: &[u8], named_only: bool) -> bool {
-        if self.entries == EntryKinds::Directories {
+        if self.entries == EntryKinds::Directories
+            || (self.only.is_some() && self.next_in_only(position, name).is_none())
+        {
             return false;
         }
+        let named_only = named_only && self.only.is_none();
         if self.is_path(position, name) {
             // Globs see a file that is a `path` by its name alone.
             let mut alone = position.clone();
@@ -163,13 +180,17 @@ impl Selection {
     }
 
     pub fn wants_directory(&self, position: &Position, name: &[u8], named_only: bool) -> Wanted {
-        let waypoint = self.next_waypoint(position, name);
+        let (waypoint, only_waypoint) = (self.next_waypoint(position, name), self.next_in_only(position, name));
+        if self.only.is_some() && only_waypoint.is_none() {
+            return Wanted { listed: false, inside: None };
+        }
+        let named_only = named_only && self.only.is_none();
         if !position.arrived && waypoint.is_none() {
             return self.wants_directory(&self.detour(position), name, named_only);
         }
         let entered: [_; 5] =
             std::array::from_fn(|set| self.sets[set].enter(&position.states[set], name, named_only && set == WANTED));
-        let listed = position.depth_left > 0
+        let listed = (position.depth_left > 0 && self.only.is_none())
             && (entered[WANTED].as_directory || (entered[WANTED].matches && self.entries != EntryKinds::Files))
             && (entered[INCLUDED].matches && entered[TYPES].matches)
             && !(entered[SUBTRACTED].matches || entered[EXCLUDED].matches);
@@ -177,6 +198,7 @@ impl Selection {
         let on_the_way = !position.arrived;
         let mut inside = Position {
             waypoint: waypoint.map(|(index, _)| index),
+            only_waypoint: only_waypoint.unwrap_or_default(),
             arrived: position.arrived,
             depth_left: position.depth_left.saturating_sub(usize::from(!on_the_way)),
             states: entered.map(|entered| entered.inside),

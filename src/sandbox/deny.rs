@@ -6,10 +6,11 @@
 
 use std::path::{MAIN_SEPARATOR, Path, is_separator};
 
+use super::members::{Member, Members};
 use super::{Root, split, windows_readings};
 use crate::error::{Code, Error, Result, quote};
 use crate::glob::expand_leniently;
-use crate::ignore::{Dialect, Name, Rules};
+use crate::ignore::{Dialect, Name, Rules, fingerprint};
 use crate::limits;
 use crate::platform::{self, Kind};
 use crate::text::fold;
@@ -18,11 +19,25 @@ use crate::text::fold;
 const MAX_EXPANDED_BYTES: usize = limits::PATTERN_BYTES;
 
 /// Rules and names are both folded, so no letter case or composition gets round a rule.
-pub struct Deny(Rules);
+pub struct Deny {
+    rules: Rules,
+    /// With several roots, each has its own rules in place of these, and all that lies between them is hidden.
+    pub(super) members: Members,
+    fingerprint: u64,
+}
 
 impl Deny {
     pub fn none() -> Self {
-        Self(Rules::parse(b"", Dialect::Git))
+        Self::of_rules(Rules::parse(b"", Dialect::Git))
+    }
+
+    fn of_rules(rules: Rules) -> Self {
+        Self { fingerprint: rules.fingerprint, rules, members: Members::default() }
+    }
+
+    pub(super) fn of_members(members: Members) -> Self {
+        let add = |sum, member: &Member| fingerprint((sum, &member.path, member.root.deny.fingerprint));
+        Self { fingerprint: members.iter().fold(0, add), members, ..Self::none() }
     }
 
     pub fn new(rules: &[String], root: &Root) -> Result<Self> {
@@ -47,22 +62,29 @@ impl Deny {
                 lines.push(("", reader.readings(text).unwrap_or_default()));
             }
         }
-        Ok(Self(Rules::with_readings(&lines)))
+        Ok(Self::of_rules(Rules::with_readings(&lines)))
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.rules.is_empty() && self.members.is_empty()
     }
 
     pub fn fingerprint(&self) -> u64 {
-        self.0.fingerprint
+        self.fingerprint
     }
 
     /// For an entry of a directory that is not denied itself.
     #[inline]
     pub fn hides(&self, directory: &[u8], name: &[u8], is_directory: bool) -> bool {
-        !self.0.is_empty()
-            && self.0.ignores([&fold(directory, true), b""], &Name::new(&fold(name, true), is_directory)) == Some(true)
+        if !self.members.is_empty() {
+            return match self.members.holding(directory) {
+                Some(member) => member.root.deny.hides(&directory[member.path.len()..], name, is_directory),
+                None => !is_directory || self.members.leaves_out(directory, name),
+            };
+        }
+        !self.rules.is_empty()
+            && self.rules.ignores([&fold(directory, true), b""], &Name::new(&fold(name, true), is_directory))
+                == Some(true)
     }
 
     /// As `covers`. A path that leads nowhere is covered if either kind would be, so no error tells that it is missing.
@@ -81,7 +103,7 @@ impl Deny {
         };
         // Nothing deeper can be searched, and the bound keeps a huge path from taking quadratic time.
         let mut parents = memchr::memchr_iter(b'/', path).take(crate::limits::DEPTH + 1);
-        !self.0.is_empty() && (parents.any(|slash| hides(&path[..slash], true)) || hides(path, is_directory))
+        !self.is_empty() && (parents.any(|slash| hides(&path[..slash], true)) || hides(path, is_directory))
     }
 }
 

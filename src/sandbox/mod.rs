@@ -5,6 +5,7 @@
 mod backslashes;
 mod deny;
 mod listing;
+mod members;
 mod opener;
 pub mod outside;
 mod private;

@@ -11,8 +11,11 @@ use crate::error::{Halt, Reason};
 use crate::platform::{self, Dir, Kind, OpenFile, Placeholder, Stat};
 
 impl Root {
-    /// Whether an absolute path, taken as it is spelt, lies in the root and is denied.
+    /// Whether an absolute path, taken as it is spelt, lies in a root and is denied.
     pub fn denies(&self, path: &Path) -> bool {
+        if !self.members().is_empty() {
+            return self.given().any(|root| root.denies(path));
+        }
         let names = path.strip_prefix(&self.real).ok().filter(|_| !self.deny.is_empty());
         let names: Option<Vec<_>> = names.map(|names| names.iter().map(std::ffi::OsStr::as_encoded_bytes).collect());
         names.is_some_and(|names| self.deny.covers(&names.join(&b'/'), path.is_dir()))

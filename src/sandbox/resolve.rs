@@ -56,6 +56,9 @@ impl Sandbox {
             }
             // The walk lists what it cannot read, and goes on to the other paths.
             Ok(_) | Err(Unreachable::Unreadable) => Ok(names),
+            Err(Unreachable::Outside) if self.is_between_members(&names) => {
+                fail(Code::OutsideRoot, "is outside the roots")
+            }
             Err(Unreachable::Outside) => fail(Code::OutsideRoot, "leads outside the root through a link"),
             Err(Unreachable::Denied) => fail(Code::Denied, "is denied"),
             Err(Unreachable::Loop) => fail(Code::InvalidArgument, "is a loop of symbolic links"),
@@ -70,6 +73,13 @@ impl Sandbox {
                 None => fail(Code::NotFound, "does not exist"),
             },
         }
+    }
+
+    /// The names that lead to `path`, if a search could take it as a file.
+    pub fn file_named(&self, path: &str) -> Option<Vec<String>> {
+        let names = self.true_names(&self.root.locate(Path::new(path)).filter(|_| !path.contains('\0'))?);
+        // The walk lists what it cannot read.
+        matches!(self.find(&names), Ok(Target { kind: Kind::File, .. }) | Err(Unreachable::Unreadable)).then_some(names)
     }
 
     /// Respells names from the root as their directories list them, as far as they can be followed. Links stay.
@@ -90,9 +100,25 @@ impl Sandbox {
     /// Resolves names from the root. `deny` holds for their spelling as well as for where they lead, and for a
     /// missing path too, so that no error tells whether a denied one exists.
     pub fn find(&self, names: &[String]) -> Result<Target, Unreachable> {
+        if self.is_between_members(names) {
+            return Err(Unreachable::Outside);
+        }
         let found = self.resolve(&mut Opener::new(self), b"", &names.iter().collect::<PathBuf>());
-        let kind = found.as_ref().ok().map(|target| target.kind);
-        if self.root.deny.covers_as(names.join("/").as_bytes(), kind) { Err(Unreachable::Denied) } else { found }
+        let (path, kind) = (names.join("/"), found.as_ref().ok().map(|target| target.kind));
+        // A root that has been removed is missing, and not denied.
+        let kind = kind.or(self.root.members().is_junction(split(path.as_bytes()).0).then_some(Kind::Dir));
+        if self.root.deny.covers_as(path.as_bytes(), kind) { Err(Unreachable::Denied) } else { found }
+    }
+
+    fn is_between_members(&self, names: &[String]) -> bool {
+        let mut directory = Vec::new();
+        names.iter().take_while(|_| !self.root.members().is_empty()).take(limits::DEPTH).map(String::as_bytes).any(
+            |name| {
+                let parent = std::mem::take(&mut directory);
+                directory = subdirectory(&parent, name);
+                self.root.members().leaves_out(&parent, name)
+            },
+        )
     }
 
     /// Resolves `path` from a real directory, as the kernel would.
@@ -117,6 +143,9 @@ impl Sandbox {
                 (Some(Component::ParentDir), None) => here.real.truncate(split(trimmed(&here.real)).0.len()),
                 (Some(Component::Normal(name)), None) => {
                     let spelt = name.as_encoded_bytes();
+                    if self.root.members().leaves_out(&here.real, spelt) {
+                        return Err(Unreachable::Outside);
+                    }
                     let (name, kind) = match opener.unaliased(&here.real, spelt) {
                         Ok(name) => (name.clone(), opener.stat(&here.real, &name).map(|stat| stat.kind)),
                         Err(error) => (spelt.into(), Err(error)),
@@ -143,6 +172,7 @@ impl Sandbox {
                 here.real.clear();
             }
         }
-        if outside.is_some() { Err(Unreachable::Outside) } else { Ok(here) }
+        let leads_to_junction = links > 0 && self.root.members().is_junction(&here.real);
+        if outside.is_some() || leads_to_junction { Err(Unreachable::Outside) } else { Ok(here) }
     }
 }

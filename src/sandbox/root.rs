@@ -7,6 +7,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf, Prefix, is_separator};
 use std::sync::Arc;
 
+use super::members::{Members, common_directory};
 use super::opener::patiently;
 use super::{Deny, Sandbox};
 use crate::error::{Code, Error, Result, quote};
@@ -42,6 +43,28 @@ impl Root {
         Ok(Self { deny: Deny::new(deny, &root)?, ..root })
     }
 
+    /// One root for all of `paths`, of which there is at least one. A path inside another, or given twice, counts once.
+    pub fn of_several(paths: &[String], deny: &[String]) -> Result<Self> {
+        let mut roots = paths.iter().map(|path| Self::new(path, deny)).collect::<Result<Vec<_>>>()?;
+        roots.sort_by(|a, b| a.real.cmp(&b.real));
+        roots.dedup_by(|later, earlier| later.real.starts_with(&earlier.real));
+        if roots.len() == 1 {
+            return Ok(roots.remove(0));
+        }
+        let real = common_directory(&roots.iter().map(|root| root.real.as_path()).collect::<Vec<_>>())?.to_owned();
+        Ok(Self { deny: Deny::of_members(Members::new(&real, roots)), alias: real.clone(), real })
+    }
+
+    #[inline]
+    pub fn members(&self) -> &Members {
+        &self.deny.members
+    }
+
+    /// The roots that were given: its members, or else itself.
+    pub fn given(&self) -> impl Iterator<Item = &Self> {
+        self.members().iter().map(|member| &member.root).chain(self.members().is_empty().then_some(self))
+    }
+
     /// `None` if the root is there but cannot be opened.
     pub fn open(self: &Arc<Self>) -> Result<Option<Sandbox>> {
         platform::look_at_host();
@@ -68,7 +91,14 @@ impl Root {
     /// The names that lead from the root to `path`, or `None` if it lies outside. `..` cancels the name before it,
     /// as in Node's `path.resolve`.
     pub fn locate(&self, path: &Path) -> Option<Vec<String>> {
-        let names = |inside: &Path| inside.iter().map(|name| name.to_string_lossy().into_owned()).collect();
+        let names =
+            |inside: &Path| -> Vec<String> { inside.iter().map(|name| name.to_string_lossy().into_owned()).collect() };
+        // A member may have been given through a link that lies elsewhere.
+        let mut aliased =
+            self.members().iter().filter(|member| path.is_absolute() && member.root.alias != member.root.real);
+        if let Some((member, inside)) = aliased.find_map(|member| Some((member, member.root.locate(path)?))) {
+            return Some([names(Path::new(&platform::os_name(&member.path))), inside].concat());
+        }
         let absolute = |base: &Path| normalize(&as_plain(base).join(as_plain(path)));
         let by_spelling = self.spellings().into_iter().map(absolute).find_map(|absolute| {
             self.spellings().into_iter().find_map(|root| absolute.strip_prefix(as_plain(root)).ok()).map(names)

@@ -20,6 +20,7 @@ use std::sync::atomic::AtomicUsize;
 use parking_lot::Mutex;
 use serde::Deserialize;
 
+use crate::sandbox::Root;
 pub use load::SavedBlock;
 pub use restore::Loaded;
 pub use save::save;
@@ -54,10 +55,10 @@ struct Segment {
 impl Persist {
     /// A process has few different settings, so each is kept for good and can then be copied freely.
     /// `None` if the directory lies in `root` and the user did not ask for that.
-    pub fn for_root(&self, root: &Path) -> Option<&'static Self> {
+    pub fn for_root(&self, root: &Root) -> Option<&'static Self> {
         static KNOWN: Mutex<Vec<&Persist>> = Mutex::new(Vec::new());
         let nearest_real = || self.directory.ancestors().find_map(|path| dunce::canonicalize(path).ok());
-        if !self.is_chosen && nearest_real().is_none_or(|real| real.starts_with(root)) {
+        if !self.is_chosen && nearest_real().is_none_or(|real| root.given().any(|root| real.starts_with(&root.real))) {
             return None;
         }
         let mut known = KNOWN.lock();

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::{Context, Inherited, State};
 use crate::cache::Verdict;
 use crate::control::Control;
+use crate::error::Reason;
 use crate::ignore::Chain;
 use crate::page::Notice;
 use crate::platform::Kind;
@@ -89,6 +90,19 @@ impl Entries<'_> {
         }
     }
 
+    /// In a junction, reports each way to a root that is no longer a directory.
+    pub fn report_lost_roots(&self, note: Note<Notice>) {
+        let (listing, selection) = (&self.dir.listing, &self.context.query.selection);
+        let mut ways: Vec<_> = self.context.tree.sandbox.root.members().ways_from(&self.dir.path).collect();
+        ways.dedup();
+        for name in ways {
+            let is_lost = listing.find(name).is_none_or(|index| listing.kind(index) != Kind::Dir);
+            if is_lost && selection.wants_directory(&self.state.position, name, false).inside.is_some() {
+                note(Notice::Skipped(display(&self.dir.path, name), Reason::Unreadable));
+            }
+        }
+    }
+
     pub fn end_of_first_file(&self, control: &Control) -> usize {
         let is_wanted =
             |(index, kind)| control.is_over() || (kind == Kind::File && self.wants_file(Entry::unjudged(index)));
@@ -106,7 +120,8 @@ impl Entries<'_> {
         let sees = self.context.query.visibility;
         let is_hidden = self.dir.listing.is_dotfile(entry.index)
             && (!sees.dotfiles || (!sees.git_directory && self.holds_history(self.name(entry))));
-        is_hidden || (entry.link.is_some() && !sees.links)
+        let leads_to_root = || self.context.tree.sandbox.root.members().is_junction(&self.dir.path);
+        (is_hidden && !leads_to_root()) || (entry.link.is_some() && !sees.links)
     }
 
     fn holds_history(&self, name: &[u8]) -> bool {

@@ -15,34 +15,42 @@ use crate::walk::{ListedDir, Note, display};
 /// The ignore files of a directory that could not be read, by their index in its listing.
 pub type Unread = Vec<(usize, Reason)>;
 
-/// What the root inherits from the repository around it, and from the workspace.
-pub(super) fn above_root(context: Context, note: Note<Notice>) -> Inherited {
-    let (root, mut inherited) = (&context.tree.sandbox.root.real, Inherited::default());
+/// What a root inherits from the repository around it, and from the workspace. `shown` is its path in results.
+pub(super) fn above_root(given: &Root, shown: &[u8], context: Context, note: Note<Notice>) -> Inherited {
+    let (root, mut inherited) = (&given.real, Inherited::default());
     let sees_ignored = context.query.visibility.ignored;
     if sees_ignored && !context.setup.git {
         return inherited;
     }
     let top = if context.setup.git {
-        git::work_tree_around(&context.tree.sandbox.root, &context.setup.environment)
+        git::work_tree_around(given, &context.setup.environment)
     } else {
         root.ancestors().find(|directory| outside::is_repository(directory))
     };
     // Entering a repository replaces these, but its `.git` may lead nowhere.
-    repository::add_global_excludes(top.unwrap_or(root), 0, &mut inherited, context);
     if let Some(top) = top.filter(|top| top != root) {
-        descend_from(top, &mut inherited, context, note);
+        repository::add_global_excludes(top, 0, &mut inherited, context);
+        descend_from(top, (root, shown), &mut inherited, context, note);
+    } else {
+        repository::add_global_excludes(root, shown.len(), &mut inherited, context);
     }
     if !sees_ignored {
-        inherited.chain.push(Arc::clone(&context.setup.ignore.rules), Rank::Option, Origin::Inside(0));
+        inherited.chain.push(Arc::clone(&context.setup.ignore.rules), Rank::Option, Origin::Inside(shown.len()));
     }
     inherited
 }
 
 /// Takes in the rules on the way from the top of a repository down to the root.
-fn descend_from(top: &Path, inherited: &mut Inherited, context: Context, note: Note<Notice>) {
-    let names: Vec<_> = context.tree.sandbox.root.real.iter().skip(top.iter().count()).collect();
+fn descend_from(
+    top: &Path,
+    (root, shown): (&Path, &[u8]),
+    inherited: &mut Inherited,
+    context: Context,
+    note: Note<Notice>,
+) {
+    let names: Vec<_> = root.iter().skip(top.iter().count()).collect();
     if context.setup.git {
-        repository::enter(top, 0, &"../".repeat(names.len()), inherited, context, note);
+        repository::enter(top, 0, &display(shown, &b"../".repeat(names.len())), inherited, context, note);
     } else {
         let of_linked_checkout = || outside::linked_exclude(top, &outside::read(top, ".git")?);
         let exclude = outside::read(&top.join(".git/info"), "exclude").or_else(of_linked_checkout);
@@ -58,9 +66,9 @@ fn descend_from(top: &Path, inherited: &mut Inherited, context: Context, note: N
         path = subdirectory(&path, next.as_encoded_bytes());
     }
     // Naming overrides hiding: an ignored root drops the rules from above it.
-    inherited.chain = if is_ignored { Chain::default() } else { inherited.chain.seen_from(&path) };
+    inherited.chain = if is_ignored { Chain::default() } else { inherited.chain.seen_from(&path, shown.len()) };
     if let Some(checkout) = &mut inherited.checkout {
-        Arc::make_mut(checkout).origin = Origin::Above(path.into(), 0);
+        Arc::make_mut(checkout).origin = Origin::Above(path.into(), shown.len());
     }
 }
 

@@ -14,6 +14,9 @@ use crate::walk::{Entry, Link, Note, display};
 impl Entries<'_> {
     pub fn follow(&self, entry: Entry, feedback: &Feedback, opener: &mut Opener, note: Note<Notice>) -> Option<Link> {
         let (query, name) = (self.context.query, self.name(entry));
+        if self.context.tree.sandbox.root.members().is_junction(&self.dir.path) {
+            return None;
+        }
         if !query.visibility.links && !query.selection.names(&self.state.position, name) {
             if feedback.wants_links.load(Relaxed) {
                 self.pass_over(entry, opener, note);

@@ -12,10 +12,17 @@ use crate::walk::{Listed, Visit, Worker};
 
 pub(super) fn list(visit: &mut Visit<State>, context: Context, worker: &mut Worker) -> Result<Listed, Halt> {
     let from_cache = visit.list_through_cache(worker);
-    if !visit.state.position.can_match() {
+    let members = context.tree.sandbox.root.members();
+    let is_junction = members.is_junction(&visit.path);
+    if is_junction || !visit.state.position.can_match() {
         // The cached listing is not used here, but its directory leads to those cached below it.
         let cached = from_cache.and_then(|listed| listed.ok()?.1);
-        return Ok((Arc::new(look_up(visit, context, &mut worker.opener)?), cached));
+        let listing = if is_junction {
+            stat_each(members.ways_from(&visit.path), &visit.path, &mut worker.opener)
+        } else {
+            look_up(visit, context, &mut worker.opener)
+        };
+        return Ok((Arc::new(listing?), cached));
     }
     from_cache.unwrap_or_else(|| Ok((Arc::new(list_uncached(visit, context, worker)?), None)))
 }
@@ -42,9 +49,18 @@ fn look_up(visit: &Visit<State>, context: Context, opener: &mut Opener) -> Resul
             _ => return Err(Halt::Skip(Reason::Unreadable)),
         }
     }
-    let dir = opener.dir(visit.real())?;
+    stat_each(route_names().chain(ignore_files), visit.real(), opener)
+}
+
+/// A listing of those of `names` that `directory` has.
+fn stat_each<'a>(
+    names: impl Iterator<Item = &'a [u8]>,
+    directory: &[u8],
+    opener: &mut Opener,
+) -> Result<Listing, Halt> {
+    let dir = opener.dir(directory)?;
     let mut entries: Vec<(&[u8], Kind)> = Vec::new();
-    for name in route_names().chain(ignore_files) {
+    for name in names {
         match dir.stat(name).map_err(Halt::from) {
             Ok(stat) => entries.push((name, stat.kind)),
             Err(Halt::Vanished) => {}

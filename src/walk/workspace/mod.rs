@@ -116,9 +116,8 @@ impl Rules for WorkspaceRules {
         1
     }
 
-    fn start(&self, _: usize, worker: &mut Worker, note: Note<Notice>) -> Option<Start<State>> {
-        let inherited = Arc::new(ignore_files::above_root(self.context(worker.tree), note));
-        let state = State::new(&self.query, self.query.selection.root(), inherited, true);
+    fn start(&self, _: usize, worker: &mut Worker, _: Note<Notice>) -> Option<Start<State>> {
+        let state = State::new(&self.query, self.query.selection.root(), Arc::default(), true);
         let in_cache = worker.tree.cache.as_ref().map(Session::top);
         Some(Start::Directory(Visit { path: Vec::new(), real: None, elsewhere: None, depth: 0, in_cache, state }))
     }
@@ -129,6 +128,17 @@ impl Rules for WorkspaceRules {
 
     fn enter(&self, dir: &ListedDir, state: &mut State, worker: &mut Worker, note: Note<Notice>) -> bool {
         let (context, opener) = (self.context(worker.tree), &mut worker.opener);
+        let root = &context.tree.sandbox.root;
+        if root.members().is_junction(&dir.path) {
+            Entries { context, dir, state }.report_lost_roots(note);
+            return true;
+        }
+        let (given, depth) =
+            root.members().holding(&dir.path).map_or((&**root, 0), |member| (&member.root, member.path.len()));
+        if dir.path.len() == depth {
+            state.inherited = Arc::new(ignore_files::above_root(given, &dir.path, context, note));
+            state.is_named = true;
+        }
         if let Some(index) = dir.listing.find(b".git") {
             if !state.is_named && repository::is_other_worktree(&dir.absolute(context.tree), &state.inherited, context)
             {

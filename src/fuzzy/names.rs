@@ -27,9 +27,9 @@ const SCATTERED_WORDS: usize = 100;
 
 type Letters = SmallVec<[u8; 64]>;
 
-pub struct Resemblance {
+pub struct Name {
     /// The letters of the query's last segment, with and without its ending.
-    name: Letters,
+    whole: Letters,
     stem: Letters,
     ending: Vec<u8>,
     /// The segments before it, the nearest first.
@@ -40,8 +40,7 @@ pub struct Resemblance {
     typos: u32,
 }
 
-impl Resemblance {
-    #[must_use]
+impl Name {
     pub fn new(query: &str) -> Self {
         let query = query.as_bytes();
         let query = unaccented(&query[query.len().saturating_sub(MAX_QUERY_BYTES)..]);
@@ -53,7 +52,7 @@ impl Resemblance {
         words.sort_by_key(|word| std::cmp::Reverse(word.len()));
         let stem = letters(stem);
         Self {
-            name: letters(name),
+            whole: letters(name),
             ending: ending.to_vec(),
             directories: directories.map(<[u8]>::to_vec).collect(),
             words: if words.len() <= MAX_WORDS { words } else { Vec::new() },
@@ -63,9 +62,8 @@ impl Resemblance {
         }
     }
 
-    /// Higher is better. `None` if the path is unrelated.
-    #[must_use]
-    pub fn score(&self, directory: &[u8], name: &[u8]) -> Option<i64> {
+    /// From 50 to about 1,300. `None` if the path is unrelated.
+    pub fn likeness(&self, directory: &[u8], name: &[u8]) -> Option<usize> {
         if self.stem.is_empty() {
             return None;
         }
@@ -91,16 +89,14 @@ impl Resemblance {
         if is_coincidence {
             return None;
         }
-        let ending = 60 * usize::from(same_ending);
-        let shortness = 1023_usize.saturating_sub(directory.len() + name.len());
-        i64::try_from((likeness + place + ending) * 1024 + shortness).ok()
+        Some(likeness + place + 60 * usize::from(same_ending))
     }
 
     /// `missing` is the set of the query's letters that the name lacks.
     fn as_name(&self, name: &[u8], stem: &[u8], missing: u64) -> Option<usize> {
         let own = letters(stem);
         if missing == 0 {
-            if own == self.name || letters(name) == self.name {
+            if own == self.whole || letters(name) == self.whole {
                 return Some(SAME + 50);
             }
             if own == self.stem {
@@ -263,7 +259,7 @@ fn split_ending(name: &[u8]) -> (&[u8], &[u8]) {
 }
 
 /// Stack traces and results name a place as `file.ts:12:5`.
-fn without_line_number(query: &[u8]) -> &[u8] {
+pub fn without_line_number(query: &[u8]) -> &[u8] {
     match query.rsplit_once_str(":") {
         Some((path, number)) if number.iter().all(u8::is_ascii_digit) => without_line_number(path),
         _ => query,
@@ -271,7 +267,7 @@ fn without_line_number(query: &[u8]) -> &[u8] {
 }
 
 /// Beyond ASCII, letters are decomposed, put in lower case and stripped of their accents.
-fn unaccented(text: &[u8]) -> Cow<'_, [u8]> {
+pub fn unaccented(text: &[u8]) -> Cow<'_, [u8]> {
     if text.is_ascii() {
         return Cow::Borrowed(text);
     }
