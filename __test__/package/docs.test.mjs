@@ -61,8 +61,8 @@ test("the README's class gives its output for its case, which is that of the fix
   const blocks = blocksOf('README.md')
   const at = blocks.findIndex(({ language }) => language === 'case')
   const [source, written, output] = blocks.slice(at - 1, at + 2).map(({ text }) => text)
-  const { files, pattern, path } = JSON.parse(written)
-  const call = `new Tools(${JSON.stringify(tree(files))}).grep(...${JSON.stringify([pattern, path])})`
+  const { files, pattern, path: where } = JSON.parse(written)
+  const call = `new Tools(${JSON.stringify(tree(files))}).grep(...${JSON.stringify([pattern, where])})`
   const input = `${transformSync(source, { loader: 'ts' }).code}\nconsole.log(JSON.stringify(${call}))`
   assert.equal(execFileSync(process.execPath, ['--input-type=module'], { cwd: root, input, encoding: 'utf8' }), output)
   assert.deepEqual(JSON.parse(written), JSON.parse(read('fixtures/case.json')))

@@ -43,7 +43,7 @@ async function replay(tasks, clones) {
     const output = (...args) => execFileSync('git', [...git, ...args], { encoding: 'utf8', maxBuffer: Infinity })
     if (!output('rev-parse', 'HEAD').startsWith(commit)) throw new Error(`${repository} lacks ${commit}`)
     const files = new Set(output('ls-files', '-z').split('\0'))
-    const [plain, rich] = ['plain', 'rich'].map((answers) => agentTools(git[1], { answers }).grep)
+    const [plain, rich] = ['plain', 'rich'].map((kind) => agentTools(git[1], { answers: kind }).grep)
     for (const call of calls.filter(({ tool }) => tool === 'grep')) {
       const ask = async (tool) => parse((await tool.execute(call.input)).content, files)
       answers.push({ ...call, plain: await ask(plain), rich: await ask(rich) })

@@ -2,19 +2,20 @@
 
 use std::cell::RefCell;
 
-use nucleo_matcher::{Config, Matcher, Utf32Str, chars};
+use nucleo_matcher::{Config, Matcher, Utf32Str};
 
 use super::names::{unaccented, without_line_number};
 
 /// The likeness of the best abbreviation. It is below that of a name with a typo.
 pub const MOST: usize = 490;
 /// What a match across directories loses beside one within the file's name.
-const ACROSS_DIRECTORIES: usize = 100;
+const ACROSS_DIRECTORIES: usize = 30;
 /// In percent of the score of an exact match. Below that, the letters are there by chance.
 const LEAST_IN_NAME: usize = 50;
 const LEAST_IN_PATH: usize = 75;
-/// A longer query is no abbreviation, and fewer letters than `MIN_ACROSS` would be found in most paths.
+/// A longer query is no abbreviation, and fewer letters would be found in most names, or in most paths.
 pub const MAX_LETTERS: usize = 64;
+const MIN_LETTERS: usize = 3;
 const MIN_ACROSS: usize = 4;
 
 thread_local! {
@@ -29,11 +30,11 @@ pub struct Abbreviation {
 }
 
 impl Abbreviation {
-    /// `None` if the query has no letter, or too many.
+    /// `None` if the query has too few letters, or too many.
     pub fn new(query: &str) -> Option<Self> {
         let mut letters = unaccented(without_line_number(query.as_bytes())).to_ascii_lowercase();
         letters.retain(|byte| !b" _-".contains(byte));
-        let is_usable = letters.len() <= MAX_LETTERS && query.contains(char::is_alphanumeric);
+        let is_usable = (MIN_LETTERS..=MAX_LETTERS).contains(&letters.len()) && query.contains(char::is_alphanumeric);
         let exact_score = is_usable.then(|| score(&letters, &letters)).flatten()?;
         Some(Self { letters, exact_score })
     }
@@ -72,11 +73,6 @@ fn as_letters<'a>(text: &'a [u8], wide: &'a mut Vec<char>) -> Utf32Str<'a> {
     if text.is_ascii() {
         return Utf32Str::Ascii(text);
     }
-    wide.extend(String::from_utf8_lossy(text).chars().map(|c| if c.is_ascii() { c } else { folded(c) }));
+    wide.extend(String::from_utf8_lossy(text).chars());
     Utf32Str::Unicode(wide)
-}
-
-/// As the matcher needs the letters of a query.
-pub fn folded(c: char) -> char {
-    chars::to_lower_case(chars::normalize(c))
 }

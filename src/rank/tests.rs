@@ -28,7 +28,7 @@ fn a_definition_comes_first_and_then_the_kind_of_file_decides() {
 fn files_take_turns_and_the_totals_count_what_is_not_on_the_page() {
     let tree = TestTree::new(&[("a", &"hit\n".repeat(9)), ("b", "hit\n"), ("c", "hit\nhit\n")]);
     let summary = summary(&tree, json!({ "patterns": ["hit"], "offset": 2, "limit": 5 }));
-    assert_eq!(candidates(&summary), ["a", "b", "c", "c", "a"]);
+    assert_eq!(candidates(&summary), ["a", "c", "c", "b", "a"]);
     assert_eq!((&summary["matches"], &summary["files"]), (&json!(12), &json!(3)));
     assert_eq!(summary["rest"][0], json!([{ "path": "a", "count": 5, "order": 0 }]));
 }
