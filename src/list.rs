@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::fuzzy::Resemblance;
 use crate::page::{Chunk, Pager, render};
-use crate::query::{Paging, Ranking};
+use crate::query::Ranking;
 use crate::run::Sink;
 use crate::walk::workspace::WorkspaceRules;
 use crate::walk::{Selected, Visitor, Worker};
@@ -29,18 +29,14 @@ impl List {
         Self { rules: Arc::clone(rules), ranked: 0.into() }
     }
 
-    /// Most of a tree can resemble a query, so only the page is rendered, and one more entry to show that it is not the last.
+    /// Ranges are not free, so an entry before the offset is only counted.
     fn render_found(&self, entry: &Selected, resemblance: &Resemblance, chunk: &mut Chunk) {
-        let Paging { offset, limit, .. } = self.rules.query.paging;
-        match self.ranked.fetch_add(1, Relaxed).checked_sub(offset) {
-            None => chunk.unrendered(1),
-            Some(place) if place > limit => {}
-            Some(_) => {
-                let path = entry.path() + if entry.is_directory { "/" } else { "" };
-                let (ranges, bytes) = (resemblance.ranges(&path), path.len());
-                render::object(chunk, &Found { path, ranges }, bytes);
-            }
+        if self.ranked.fetch_add(1, Relaxed) < self.rules.query.paging.offset {
+            return chunk.unrendered(1);
         }
+        let path = entry.path() + if entry.is_directory { "/" } else { "" };
+        let (ranges, bytes) = (resemblance.ranges(&path), path.len());
+        render::object(chunk, &Found { path, ranges }, bytes);
     }
 }
 

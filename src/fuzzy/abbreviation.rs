@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use nucleo_matcher::{Config, Matcher, Utf32Str};
+use nucleo_matcher::{Config, Matcher, Utf32Str, chars};
 
 use super::names::{unaccented, without_line_number};
 
@@ -58,9 +58,13 @@ impl Abbreviation {
 }
 
 /// The start of `letters` that is left once `text` has taken as many from their end as it has in order.
-fn without_ending_in<'a>(letters: &'a [u8], text: &[u8]) -> &'a [u8] {
-    let take = |left: usize, byte: &u8| left - usize::from(left > 0 && letters[left - 1] == byte.to_ascii_lowercase());
-    &letters[..text.iter().rev().fold(letters.len(), take)]
+fn without_ending_in<'a>(mut letters: &'a [u8], mut text: &[u8]) -> &'a [u8] {
+    while let [start @ .., last] = letters
+        && let Some(at) = memchr::memrchr2(*last, last.to_ascii_uppercase(), text)
+    {
+        (letters, text) = (start, &text[..at]);
+    }
+    letters
 }
 
 fn score(text: &[u8], letters: &[u8]) -> Option<usize> {
@@ -73,6 +77,11 @@ fn as_letters<'a>(text: &'a [u8], wide: &'a mut Vec<char>) -> Utf32Str<'a> {
     if text.is_ascii() {
         return Utf32Str::Ascii(text);
     }
-    wide.extend(String::from_utf8_lossy(text).chars());
+    wide.extend(String::from_utf8_lossy(text).chars().map(|c| if c.is_ascii() { c } else { folded(c) }));
     Utf32Str::Unicode(wide)
+}
+
+/// As the matcher needs the letters of a query.
+pub fn folded(c: char) -> char {
+    chars::to_lower_case(chars::normalize(c))
 }

@@ -1,9 +1,10 @@
 //! The parts of a path that a picker highlights.
 
 use nucleo_matcher::Utf32Str;
+use unicode_normalization::UnicodeNormalization;
 
-use super::abbreviation::{MATCHER, MAX_LETTERS};
-use super::names::{unaccented, without_line_number};
+use super::abbreviation::{MATCHER, MAX_LETTERS, folded};
+use super::names::without_line_number;
 
 /// The spellings of a word with two typos grow with the square of its length.
 const MAX_MISTYPED_LETTERS: usize = 24;
@@ -15,7 +16,7 @@ pub fn ranges(query: &str, path: &str) -> Vec<[usize; 2]> {
     for c in path.chars() {
         let start = end;
         end += c.len_utf16();
-        let plain = plain_letters(c.encode_utf8(&mut [0; 4]));
+        let plain: Vec<char> = plain_letters(c.encode_utf8(&mut [0; 4])).collect();
         if let Some(last) = places.last_mut().filter(|_| plain.is_empty()) {
             last[1] = end;
         }
@@ -44,14 +45,13 @@ pub fn ranges(query: &str, path: &str) -> Vec<[usize; 2]> {
     found
 }
 
-/// As names are compared. ASCII keeps its letter case, by which the matcher knows where words start.
-fn plain_letters(text: &str) -> Vec<char> {
-    String::from_utf8_lossy(&unaccented(text.as_bytes())).chars().collect()
+fn plain_letters(text: &str) -> impl Iterator<Item = char> {
+    text.nfd().filter(|c| !('\u{300}'..='\u{36f}').contains(c))
 }
 
 /// The indexes of a word's letters, from the first of `starts` at which they are. One in every four may be left out, up to `typos`.
 fn find(word: &str, letters: &[char], starts: [usize; 2], typos: usize) -> Option<Vec<usize>> {
-    let word: Vec<char> = plain_letters(word).into_iter().map(|c| c.to_ascii_lowercase()).take(MAX_LETTERS).collect();
+    let word: Vec<char> = plain_letters(word).map(folded).take(MAX_LETTERS).collect();
     let from = |word: &[char], start: usize| {
         let (mut indexes, text) = (Vec::new(), Utf32Str::Unicode(&letters[start..]));
         MATCHER.with_borrow_mut(|matcher| matcher.fuzzy_indices(text, Utf32Str::Unicode(word), &mut indexes))?;

@@ -148,7 +148,7 @@ impl Rules for RipgrepRules {
         Ok(Some(self.command.flags.sort.and_then(|(key, _)| time(key)).unwrap_or(i64::MAX)))
     }
 
-    fn sort(&self, files: &mut [(i64, Selected)]) {
+    fn sort(&self, files: &mut Vec<(i64, Selected)>) {
         let shown = |file: &Selected| PathBuf::from(&*platform::os_name(&[&file.dir.path, file.name()].concat()));
         match self.command.flags.sort {
             // Rising paths need no sort, since that is the order of the walk.

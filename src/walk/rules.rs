@@ -59,8 +59,8 @@ pub trait Rules: Send + Sync + 'static {
     /// `None` leaves the entry out.
     fn sort_key(&self, entry: &Selected, worker: &mut Worker) -> Result<Option<i64>, Halt>;
 
-    /// The entries arrive in path order.
-    fn sort(&self, entries: &mut [(i64, Selected)]);
+    /// The entries arrive in path order. Those that cannot reach the page may be dropped.
+    fn sort(&self, entries: &mut Vec<(i64, Selected)>);
 
     /// For an entry that could not be read. `path` is as results spell it.
     fn skipped(&self, reason: Reason, path: &[u8], real: &[u8], tree: &Tree) -> Self::Notice;

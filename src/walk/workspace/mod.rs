@@ -213,8 +213,17 @@ impl Rules for WorkspaceRules {
         Ok(Some(worker.opener.stat(directory, if name.is_empty() { b"." } else { name })?.modified))
     }
 
-    fn sort(&self, entries: &mut [(i64, Selected)]) {
+    fn sort(&self, entries: &mut Vec<(i64, Selected)>) {
+        // Most of a tree can resemble a query. One entry after the page shows that it is not the last.
+        let last = self.query.paging.offset.saturating_add(self.query.paging.limit);
+        let is_cut = !self.opens_files && last < entries.len();
+        if is_cut {
+            let mut keys: Vec<_> = entries.iter().map(|&(key, _)| Reverse(key)).collect();
+            let threshold = keys.select_nth_unstable(last).1.0;
+            entries.retain(|&(key, _)| key >= threshold);
+        }
         entries.sort_by_key(|&(key, _)| Reverse(key));
+        entries.truncate(if is_cut { last + 1 } else { usize::MAX });
     }
 
     fn skipped(&self, reason: Reason, path: &[u8], _: &[u8], _: &Tree) -> Notice {
