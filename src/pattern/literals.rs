@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use regex_automata::util::prefilter::Prefilter as LiteralSearcher;
-use regex_syntax::hir::literal::Extractor;
+use regex_syntax::hir::literal::{Extractor, Seq};
 use regex_syntax::hir::{Hir, HirKind};
 
 use crate::control::Control;
@@ -19,6 +19,8 @@ const MAX_LITERALS: usize = 64;
 const MAX_SPELLINGS: usize = 32;
 /// How many starting points in a sequence are tried, and how far each reads.
 const MAX_PARTS: usize = 32;
+/// A shorter part that several literals share lets too many lines pass.
+const MIN_SHARED: usize = 8;
 
 type Literals = Vec<Vec<u8>>;
 
@@ -41,6 +43,15 @@ pub fn find(
         control.check()?;
         from = next;
     }
+}
+
+/// One literal is found faster than several, so a long start or end that they share stands for them all. It has to be part of
+/// one name: the likes of `#define ` are on too many lines.
+pub fn shortened(literals: Literals) -> Literals {
+    let all = Seq::new(&literals);
+    let shared = all.longest_common_prefix().into_iter().chain(all.longest_common_suffix());
+    let rare = shared.filter(|part| part.len() >= MIN_SHARED && !part.iter().any(u8::is_ascii_whitespace));
+    rare.max_by_key(|part| part.len()).map_or(literals, |part| vec![part.to_vec()])
 }
 
 /// Higher means that fewer lines will pass.

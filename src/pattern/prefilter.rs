@@ -31,7 +31,7 @@ impl Prefilter {
     }
 
     fn literals(hir: &Hir) -> Option<Self> {
-        let literals = literals::required(hir)?;
+        let literals = literals::shortened(literals::required(hir)?);
         // 0xEF may start U+FFFD. Cleaning puts that in place of invalid bytes, so it cannot be found in raw text.
         let usable = literals.iter().all(|literal| literal.len() >= MIN_LITERAL && !literal.contains(&0xEF));
         usable

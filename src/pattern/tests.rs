@@ -139,6 +139,13 @@ fn the_prefilter_finds_a_literal_from_the_middle_of_a_pattern() {
 }
 
 #[test]
+fn the_prefilter_looks_for_the_part_of_a_name_that_alternatives_share() {
+    assert_eq!(prefilter("größe_der_datei|größe_der_zeile", "\ngröße_der_seite\n".as_bytes()), Some(1));
+    assert_eq!(prefilter("tcp_timeout|udp_retry_timeout", b"ip_timeout\n"), Some(2));
+    assert_eq!(prefilter("#define (ONE|TWO)", b"#define SIX\n"), None);
+}
+
+#[test]
 fn the_prefilter_joins_a_lookaround_to_the_text_beside_it() {
     assert_eq!(prefilter(r"(?<=func )New\w+", b"func a NewA\nfunc NewB\n"), Some(12));
     assert_eq!(prefilter(r"New(?=File)", b"File New\nNewFile\n"), Some(9));
