@@ -50,6 +50,7 @@ for (const [query, marked] of [
   ['resume', 'docs/[Re\u0301sume\u0301].md'],
   ['rslve-config.js', 'src/[r]e[s]o[lveConfig].ts'],
   ['resolve_confgi', 'src/[resolveConfi]g.ts'],
+  ['trcp', 'test/src/utils/[trp]c.ts'],
   ['设置', '[设置]页.vue'],
 ]) {
   test(`the ranges of ${query}`, async () => {

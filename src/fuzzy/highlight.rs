@@ -10,7 +10,8 @@ use super::names::without_line_number;
 const MAX_MISTYPED_LETTERS: usize = 24;
 
 /// Where `path` has the query's words: each in the file's name if it is there, and less a mistyped letter or two if need be.
-pub fn ranges(query: &str, path: &str) -> Vec<[usize; 2]> {
+/// With `is_name`, those after its last slash are sought nowhere else.
+pub fn ranges(query: &str, path: &str, is_name: bool) -> Vec<[usize; 2]> {
     // Each letter without its accents, and where the character that it came from lies in the path.
     let (mut letters, mut places, mut end) = (Vec::new(), Vec::<[usize; 2]>::new(), 0);
     for c in path.chars() {
@@ -28,7 +29,7 @@ pub fn ranges(query: &str, path: &str) -> Vec<[usize; 2]> {
     let query = String::from_utf8_lossy(without_line_number(query.as_bytes())).into_owned();
     let (directories, name) = query.rsplit_once('/').unwrap_or(("", &query));
     let mut found = Vec::new();
-    for (text, starts) in [(directories, [0, 0]), (name, [name_start, 0])] {
+    for (text, starts) in [(directories, [0, 0]), (name, [name_start, if is_name { name_start } else { 0 }])] {
         for word in text.split([' ', '/']).take(MAX_LETTERS) {
             let whole = find(word, &letters, starts, 0);
             let parts =

@@ -48,7 +48,9 @@ impl Resemblance {
     /// The parts of a path that match, in order and in UTF-16 units.
     #[must_use]
     pub fn ranges(&self, path: &str) -> Vec<[usize; 2]> {
-        highlight::ranges(&self.query, path)
+        let (directory, name) = path.as_bytes().split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+        let is_name = !self.query.contains(' ') && self.name.likeness(directory, name) > Some(abbreviation::MOST);
+        highlight::ranges(&self.query, path, is_name)
     }
 
     /// The nearer a file is to the directory, the better.
