@@ -23,6 +23,8 @@ struct Open {
     /// It is a function, or lies in one.
     is_local: bool,
     has_body: bool,
+    /// Its first line ends in `<`, so a line that starts with `>` goes on with its header.
+    has_type_parameters: bool,
     /// Its first line needs a closing bracket or `end`, and nothing has shown yet that the layout will lead there.
     is_unproven: bool,
     is_finished: bool,
@@ -111,7 +113,9 @@ impl Finder<'_> {
             EndKeyword::Required => matches!(word, b"end" | b"rescue" | b"ensure" | b"after" | b"catch" | b"else"),
         };
         line.indent == open.indent
-            && ((continues_header && !open.has_body) || (continues_body && open.kind != Kind::Variable))
+            && ((continues_header && !open.has_body)
+                || (open.has_type_parameters && line.code[0] == b'>')
+                || (continues_body && open.kind != Kind::Variable))
     }
 
     /// Returns where a definition on this line would start.
@@ -166,6 +170,7 @@ impl Finder<'_> {
             depth,
             is_local,
             has_body: false,
+            has_type_parameters: line.code.ends_with(b"<"),
             is_unproven,
             is_finished: false,
         });

@@ -209,11 +209,13 @@ impl Reader<'_> {
         let is_in_head = |&byte: &u8| self.is_name_byte(byte) || b" \t*&:<>,[]~?.".contains(&byte);
         let mut from = start;
         loop {
-            let opening = from
-                + self.code[from..]
-                    .iter()
-                    .position(|byte| !is_in_head(byte))
-                    .filter(|&at| self.code[from + at] == b'(')?;
+            let mut angles = 0;
+            let ends_head = |&at: &usize| {
+                angles += i32::from(self.code[at] == b'<') - i32::from(self.code[at] == b'>');
+                let starts_default = angles > 0 && self.code[at - usize::from(at > 0)..].starts_with(b" = ");
+                !is_in_head(&self.code[at]) && !starts_default
+            };
+            let opening = (from..self.code.len()).find(ends_head).filter(|&at| self.code[at] == b'(')?;
             let mut head = self.code[..opening].trim_ascii_end();
             if head.ends_with(b">") {
                 head = &head[..head

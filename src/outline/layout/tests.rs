@@ -51,6 +51,13 @@ fn strings_and_comments_hold_no_code() {
 }
 
 #[test]
+fn type_parameters_may_span_lines_and_have_defaults() {
+    let text = "function größe<\n  T extends { a: 1 },\n>(a: T) {\n  b()\n}\nclass C {\n  public d<T = false>(e: T) {\n  }\n}\n";
+    assert_eq!(outline("a.ts", text), "größe 1-5, C 6-9, .d 7-8");
+    assert_eq!(outline("a.rs", "fn a<\n    T,\n>(\n    b: T,\n) {\n    c();\n}\n"), "a 1-7");
+}
+
+#[test]
 fn a_signature_defines_only_if_a_body_follows() {
     assert_eq!(
         outline("a.m", "int a(void);\nstatic int\nb(int x,\n  int y)\n{\n\teach(x) {\n\t}\nout:\n\tc(x);\n}\n"),
