@@ -277,6 +277,10 @@ fn cleaned(text: &[u8], reading: Reading) -> Cow<'_, [u8]> {
 }
 
 fn valid(text: &[u8]) -> Cow<'_, [u8]> {
+    // The decoder is slow to start, which counts for a line.
+    if text.is_ascii() {
+        return Cow::Borrowed(text);
+    }
     match UTF_8.decode_without_bom_handling(text).0 {
         Cow::Borrowed(_) => Cow::Borrowed(text),
         Cow::Owned(repaired) => Cow::Owned(repaired.into_bytes()),

@@ -206,16 +206,10 @@ impl Reader<'_> {
     /// `static int name(void)`, `name(a, b) {`
     fn signature(&self, start: usize) -> Option<Header> {
         (self.syntax.signatures != Signatures::Never).then_some(())?;
-        let is_in_head = |&byte: &u8| self.is_name_byte(byte) || b" \t*&:<>,[]~?.".contains(&byte);
         let mut from = start;
         loop {
-            let mut angles = 0;
-            let ends_head = |&at: &usize| {
-                angles += i32::from(self.code[at] == b'<') - i32::from(self.code[at] == b'>');
-                let starts_default = angles > 0 && self.code[at - usize::from(at > 0)..].starts_with(b" = ");
-                !is_in_head(&self.code[at]) && !starts_default
-            };
-            let opening = (from..self.code.len()).find(ends_head).filter(|&at| self.code[at] == b'(')?;
+            let opening = from + self.code[from..].find_byte(b'(')?;
+            self.is_head(&self.code[from..opening]).then_some(())?;
             let mut head = self.code[..opening].trim_ascii_end();
             if head.ends_with(b">") {
                 head = &head[..head
@@ -225,9 +219,9 @@ impl Reader<'_> {
             }
             let name =
                 head.iter().rposition(|&byte| !self.is_name_byte(byte)).map_or(0, |before| before + 1)..head.len();
-            let after = self.past_groups(opening, true);
             // An attribute such as `__printf(1, 2)` can stand before the name.
             if head[name.clone()].starts_with(b"__")
+                && let after = self.past_groups(opening, true)
                 && after > opening
                 && self.code[after..].contains(&b'(')
                 && self.word_at(after).is_some_and(|next| !self.code[next].starts_with(b"__"))
@@ -249,6 +243,21 @@ impl Reader<'_> {
                 style,
             });
         }
+    }
+
+    /// Whether this could be the modifiers, type and name before the parameters. A type parameter may have a default.
+    fn is_head(&self, text: &[u8]) -> bool {
+        let mut angles = 0;
+        text.iter().all(|&byte| {
+            is_word_byte(byte) || {
+                angles += i32::from(byte == b'<') - i32::from(byte == b'>');
+                match byte {
+                    b' ' | b'\t' | b'*' | b'&' | b':' | b'<' | b'>' | b',' | b'[' | b']' | b'~' | b'?' | b'.' => true,
+                    b'=' => angles > 0 && text.ends_with(b">"),
+                    _ => self.is_name_byte(byte),
+                }
+            }
+        })
     }
 
     /// `it.only('title', …`, `test "title" do`
