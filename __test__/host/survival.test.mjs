@@ -11,12 +11,16 @@ import { hits, inNewProcess, limited, posix, project, settle, symlink, tree } fr
 /** `endless` takes minutes on this tree, so a test that waits for it fails. */
 const slow = { root: tree({ a: 'hit\n', b: `${'x'.repeat(15)}!y\n`.repeat(200_000) }), endless: '^(x+)+\\1y' }
 const wide = tree(hits(Array.from({ length: 300 }, (_, index) => `d${index % 30}/e${index % 7}/f${index}`).join(' ')))
-const swapped = tree({
+const swappable = {
   'top/d/f': 'inside\n',
   'top/file': 'inside\n',
   '../out/d/f': 'canary\n',
   '../out/canary': 'canary\n',
-})
+}
+const [oneRoot, twoRoots] = [
+  tree(swappable),
+  tree({ ...swappable, 'beside/f': 'inside\n', 'between/canary': 'canary\n' }),
+]
 await settle()
 
 test('workers that are terminated take their searches with them', () => {
@@ -135,13 +139,13 @@ test('hundreds of calls at once need few descriptors, and each gets its own answ
 })
 
 /** Repeats `search` in each cache mode while another process repeats `change`, until both have had many turns. */
-async function whileChanging(root, change, search) {
+async function whileChanging(root, change, search, roots = root) {
+  const workspaces = ['off', 'stat', 'watch'].map((cache) => new Workspace(roots, { cache }))
   const loop = `const fs = require('node:fs')
     for (let turn = 0, end = Date.now() + 60_000; Date.now() < end; turn++) { ${change}; if (turn === 20) console.log() }`
   const writer = spawn(process.execPath, ['-e', loop], { cwd: root, stdio: ['ignore', 'pipe', 'inherit'] })
   try {
     await once(writer.stdout, 'readable')
-    const workspaces = ['off', 'stat', 'watch'].map((cache) => new Workspace(root, { cache }))
     for (const end = Date.now() + 1000; Date.now() < end;) await Promise.all(workspaces.map(search))
     assert.equal(writer.exitCode, null, 'the writer died')
   } finally {
@@ -149,25 +153,36 @@ async function whileChanging(root, change, search) {
   }
 }
 
-test('files and parent directories that are swapped for links never lead outside', posix, async () => {
-  await new Workspace(swapped, { cache: 'watch' }).warm()
+async function assertSwapsLeadNowhere(swapped, roots) {
+  await new Workspace(roots, { cache: 'watch' }).warm()
   symlink(`${swapped}/../out`)(`${swapped}/top.link`)
   symlink(`${swapped}/../out/canary`)(`${swapped}/top/file.link`)
   const swap = `for (const name of ['top', 'top/file']) for (const [from, to] of [['', '.old'], ['.link', ''], ['', '.link'], ['.old', '']]) {
     fs.renameSync(name + from, name + to) }`
   const seen = new Set()
-  const refused = ({ code }) => (assert.match(code, /^(NOT_FOUND|OUTSIDE_ROOT)$/), { text: code })
-  await whileChanging(swapped, swap, async (workspace) => {
+  // One of several roots is denied while it is a link.
+  const refusals = Array.isArray(roots) ? /^(NOT_FOUND|OUTSIDE_ROOT|DENIED)$/ : /^(NOT_FOUND|OUTSIDE_ROOT)$/
+  const refused = ({ code }) => (assert.match(code, refusals), { text: code })
+  const search = async (workspace) => {
     for (const options of [{}, { followSymlinks: true }, { path: 'top/d' }, { path: 'top/file' }]) {
       for (const call of [workspace.grep('', options), workspace.glob('**', options)].map((result) =>
         result.catch(refused),
       ))
         seen.add((await call).text)
     }
-  })
+  }
+  await whileChanging(swapped, swap, search, roots)
   assert.doesNotMatch([...seen].join(), /canary/)
   assert.ok(seen.has('OUTSIDE_ROOT') && seen.has('top/d/f:1:inside'), 'both states were met')
-})
+}
+
+test('files and parent directories that are swapped for links never lead outside', posix, () =>
+  assertSwapsLeadNowhere(oneRoot, oneRoot),
+)
+
+test('nor do they with several roots, of which one is swapped itself', posix, () =>
+  assertSwapsLeadNowhere(twoRoots, [`${twoRoots}/top`, `${twoRoots}/beside`]),
+)
 
 test('files that shrink, vanish or turn into directories cost no other result', posix, async () => {
   const change = `fs.writeFileSync('big', 'some text\\n'.repeat(2e5)); fs.truncateSync('big', 7)
