@@ -10,6 +10,8 @@ import { cached, rust, zig } from './tools.mjs'
 const targetDirectory = resolve(project, process.env.CARGO_TARGET_DIR ?? 'target', 'cross')
 const libraryNames = { linux: 'libglobgrep.so', darwin: 'libglobgrep.dylib', win32: 'globgrep.dll' }
 const BUILD_STD = '-Zbuild-std=std,panic_unwind'
+// Linux's binaries are the largest. This leaves out 200 KB that print backtraces, which have no names once they are stripped.
+const SMALL_STD = [BUILD_STD, '-Zbuild-std-features=panic-unwind']
 
 /** napi insists on linking a `libnode.dll` here, but takes its symbols from the running program. An empty one serves. */
 function emptyLibnode() {
@@ -36,8 +38,8 @@ function macosSdk() {
 function settings({ triple, os, libc }) {
   if (os === 'win32') return { args: ['--target', triple, BUILD_STD], env: { LIBNODE_PATH: emptyLibnode() } }
   // An addon cannot link the C library statically, which is Rust's default on musl.
-  if (libc === 'musl') return { args: ['--target', triple, BUILD_STD], flags: ['-Ctarget-feature=-crt-static'] }
-  if (libc === 'glibc') return { args: ['--target', `${triple}.${OLDEST_GLIBC}`] }
+  if (libc === 'musl') return { args: ['--target', triple, ...SMALL_STD], flags: ['-Ctarget-feature=-crt-static'] }
+  if (libc === 'glibc') return { args: ['--target', `${triple}.${OLDEST_GLIBC}`, ...SMALL_STD] }
   // zig's own linker would export every symbol.
   return {
     args: ['--target', triple],
