@@ -45,10 +45,11 @@ impl Visitor for Index {
 pub fn build_filter(file: OpenFile, size: u64, control: &Control, give_way: impl Fn()) -> Option<Filter> {
     let reading = Reading { checks_utf8: true, ..Reading::PLAIN };
     let mut window = Window::open(Some(file).filter(platform::arm_stamp)?, size, reading).ok()?;
-    let mut builder = FilterBuilder::new().ok()?;
     if window.is_binary {
-        return Some(builder.finish(if window.file_ends_in_nul() { Content::Padded } else { Content::Binary }));
+        let content = if window.file_ends_in_nul() { Content::Padded } else { Content::Binary };
+        return Some(Filter::of_rows(0, std::iter::empty(), content));
     }
+    let mut builder = FilterBuilder::new(size.try_into().ok()?).ok()?;
     let (mut length, mut has_nul, mut is_padded) = (0, false, false);
     while !window.is_last {
         give_way();

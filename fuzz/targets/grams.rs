@@ -16,7 +16,7 @@ fn check(&Case { options, pattern, subject }: &Case) {
     // Random text seldom matches, but a pattern often matches its own spelling.
     let stripped = pattern.replace(['(', ')', '[', ']', '?', '*', '+', '|', '\\', '^', '$'], "");
     for text in [subject, pattern, &stripped, &stripped.to_uppercase(), &stripped.to_lowercase()] {
-        let mut builder = FilterBuilder::new().unwrap();
+        let mut builder = FilterBuilder::new(text.len()).unwrap();
         builder.add(text.as_bytes());
         let filter =
             FilterStore::default().store(&builder.finish(Content::Plain), |_| Some(Charge::default())).unwrap();

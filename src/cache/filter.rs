@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 pub const LOWERCASE_GRAM_BYTES: u8 = 4;
 pub const EXACT_GRAM_BYTES: u8 = 6;
 
-/// A 1 in each byte.
-pub const ONE_PER_BYTE: u64 = 0x0101_0101_0101_0101;
+/// A run's hash is the top bits of its product with this. Both are part of the saved cache's format.
+const HASH_FACTOR: u64 = 0x9E37_79B9_7F4A_7C15;
 pub const HASH_BITS: u32 = 22;
 pub const MAX_WORDS: usize = (1 << HASH_BITS) / 64;
 
@@ -33,39 +33,38 @@ pub enum Content {
 pub struct Filter {
     pub content: Content,
     height: usize,
-    /// The bits that are set, in order. One may come twice.
+    /// The bits that are set. One may come twice.
     rows: Vec<u32>,
 }
 
-/// The hash of a run. Both constructors take the bytes up to its end, the last one lowest.
+/// The hash of a run. `folded` and `written` take the bytes up to its end, the last one lowest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Gram(u32);
 
+#[allow(clippy::cast_possible_truncation, reason = "numbers are cut in halves")]
 impl Gram {
     pub fn folded(bytes: u64) -> Self {
-        Self::of_folded(bytes | capitals(bytes) >> 2)
+        let lowercase = bytes.to_be_bytes().map(|byte| byte.to_ascii_lowercase());
+        Self::of_run(last(LOWERCASE_GRAM_BYTES, u64::from_be_bytes(lowercase)))
     }
 
     /// `None` for a run that filters leave out.
     pub fn written(bytes: u64) -> Option<Self> {
-        let spans_words = bytes.to_le_bytes()[usize::from(EXACT_GRAM_BYTES / 2)] == b' ';
-        (spans_words || last(EXACT_GRAM_BYTES, capitals(bytes)) != 0).then(|| Self::of_written(bytes))
+        let run = &bytes.to_be_bytes()[usize::from(8 - EXACT_GRAM_BYTES)..];
+        is_kept_as_written(run).then(|| Self::of_run(last(EXACT_GRAM_BYTES, bytes)))
     }
 
-    /// For bytes that are in lower case already.
-    #[inline]
-    pub fn of_folded(lower: u64) -> Self {
-        Self::of_run(last(LOWERCASE_GRAM_BYTES, lower))
-    }
-
-    #[inline]
-    pub fn of_written(bytes: u64) -> Self {
-        Self::of_run(last(EXACT_GRAM_BYTES, bytes))
-    }
-
-    #[inline]
     fn of_run(run: u64) -> Self {
-        Self((run.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - HASH_BITS)) as u32)
+        Self::of_halves((run >> 32) as u32, run as u32)
+    }
+
+    /// `low` has a run's last four bytes, and `high` any before them. Vectors can multiply only numbers of 32 bits.
+    #[inline(always)]
+    pub fn of_halves(high: u32, low: u32) -> Self {
+        let (factor_high, factor_low) = ((HASH_FACTOR >> 32) as u32, HASH_FACTOR as u32);
+        let carry = ((u64::from(low) * u64::from(factor_low)) >> 32) as u32;
+        let top_half = high.wrapping_mul(factor_low).wrapping_add(low.wrapping_mul(factor_high)).wrapping_add(carry);
+        Self(top_half >> (32 - HASH_BITS))
     }
 
     #[inline]
@@ -92,26 +91,15 @@ pub fn last(count: u8, bytes: u64) -> u64 {
     bytes & ((1 << (8 * count)) - 1)
 }
 
-/// The top bit of each byte that is an ASCII capital.
-#[inline]
-pub fn capitals(bytes: u64) -> u64 {
-    let at_least = |byte: u8| (bytes & (0x7F * ONE_PER_BYTE)) + u64::from(0x80 - byte) * ONE_PER_BYTE;
-    at_least(b'A') & !at_least(b'Z' + 1) & !bytes & (0x80 * ONE_PER_BYTE)
-}
-
-/// `Gram::written` for eight runs at once. Of the second eight bytes, the top bit of each at which such a run ends.
-#[inline]
-pub fn written_ends(bytes: [u64; 2], capitals: [u64; 2]) -> u64 {
-    let earlier = |[before, these]: [u64; 2], distance: u8| before << (64 - 8 * distance) | these >> (8 * distance);
-    let other_than_space = earlier(bytes, EXACT_GRAM_BYTES / 2) ^ (u64::from(b' ') * ONE_PER_BYTE);
-    let spaces = !(((other_than_space & (0x7F * ONE_PER_BYTE)) + 0x7F * ONE_PER_BYTE) | other_than_space)
-        & (0x80 * ONE_PER_BYTE);
-    (1..EXACT_GRAM_BYTES).fold(spaces | capitals[1], |ends, distance| ends | earlier(capitals, distance))
+/// Whether a run of `EXACT_GRAM_BYTES` bytes spans two words or has a capital. It takes no branch, so that loops can use vectors.
+#[inline(always)]
+pub fn is_kept_as_written(run: &[u8]) -> bool {
+    run.iter().fold(run[2] == b' ', |so_far, byte| so_far | byte.is_ascii_uppercase())
 }
 
 #[allow(clippy::cast_possible_truncation, reason = "a filter has 2^22 bits at most")]
 impl Filter {
-    /// `hashes` has, in order, each value that the top `hash_bits` take among the grams of a text of this size.
+    /// `hashes` has each value that the top `hash_bits` take among the grams of a text of this size.
     #[inline(always)]
     pub fn of(mut hashes: Vec<u32>, hash_bits: u32, text_bytes: usize, content: Content) -> Self {
         let most_words = if hash_bits == HASH_BITS { MAX_WORDS } else { (1 << hash_bits) / 128 };
@@ -156,14 +144,19 @@ fn words_for(grams: usize, text_bytes: usize) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::capitals;
+    use super::*;
 
     #[test]
-    fn finds_capitals_beside_any_byte_as_the_library_does() {
+    fn grams_are_those_of_the_saved_format() {
+        let of = |run: &[u8]| {
+            let number = run.iter().fold(0_u64, |number, &byte| number << 8 | u64::from(byte));
+            Gram((number.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 42) as u32)
+        };
         for [a, b] in (0..=u16::MAX).map(u16::to_be_bytes) {
-            let bytes = [a, b, b, a, a, b, b, a];
-            let expected = bytes.map(|byte| u8::from(byte.is_ascii_uppercase()) << 7);
-            assert_eq!(capitals(u64::from_be_bytes(bytes)).to_be_bytes(), expected);
+            let bytes = [b'Q', b' ', a, b'x', b, a, 0xC3, a];
+            let is_kept = b == b' ' || a.is_ascii_uppercase() || b.is_ascii_uppercase();
+            assert_eq!(Gram::folded(u64::from_be_bytes(bytes)), of(&bytes[4..].to_ascii_lowercase()));
+            assert_eq!(Gram::written(u64::from_be_bytes(bytes)), is_kept.then(|| of(&bytes[2..])));
         }
     }
 }

@@ -20,7 +20,6 @@ mod roots;
 mod saved;
 mod screen;
 mod session;
-mod steps;
 mod store;
 #[cfg(test)]
 mod tests;

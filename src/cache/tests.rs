@@ -10,7 +10,7 @@ use super::{Content, FilterBuilder};
 use crate::pattern::{Matcher, Options};
 
 fn store_text(store: &FilterStore, text: &str) -> StoredFilter {
-    let mut builder = FilterBuilder::new().unwrap();
+    let mut builder = FilterBuilder::new(text.len()).unwrap();
     builder.add(text.as_bytes());
     store.store(&builder.finish(Content::Plain), |_| Some(Charge::default())).unwrap()
 }
@@ -47,7 +47,7 @@ fn neighbours_in_a_block_of_any_width_keep_their_own_answers() {
 fn a_text_gets_the_same_filter_whatever_the_thread_has_had_before() {
     let rows_of = |lines: u64| {
         let text: String = (0..lines).map(|line| (line * 7919).to_string() + "\n").collect();
-        let (mut builder, mut rows) = (FilterBuilder::new().unwrap(), Vec::new());
+        let (mut builder, mut rows) = (FilterBuilder::new(text.len()).unwrap(), Vec::new());
         builder.add(text.as_bytes());
         builder.finish(Content::Plain).for_each_row(|row| rows.push(row));
         rows

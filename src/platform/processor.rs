@@ -1,5 +1,5 @@
 //! Lets a hot loop use instructions that the oldest processors of its architecture lack. Only the making of filters
-//! uses it. Without it, a task with "watch" and nothing saved takes 12% longer.
+//! uses it. Without it, a task with "watch" and nothing saved takes about 40% longer.
 
 /// Evaluates an expression with 256-bit vectors if the processor has them. Only code that is inlined into it gains, so
 /// its loops need `#[inline(always)]`.
