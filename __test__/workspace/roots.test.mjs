@@ -114,6 +114,18 @@ test('a root that is gone is reported, and costs the others nothing', () => {
   assert.equal(workspace.grepFilesSync('hit', { path: 'other' }).complete, true)
 })
 
+test('a path through a root that has been replaced gets an error that says how', posix, () => {
+  const home = projects()
+  const workspace = open(home, ['api', 'deep/wéb', 'other'])
+  for (const name of ['api', 'deep']) fs.renameSync(`${home}/${name}`, `${home}/old-${name}`)
+  fs.symlinkSync('old-deep', `${home}/deep`)
+  fs.writeFileSync(`${home}/api`, 'hit\n')
+  for (const path of ['deep', 'deep/wéb', 'deep/wéb/c', 'deep/wéb/missing'])
+    assert.throws(() => found(workspace, { path }), { code: 'OUTSIDE_ROOT', message: /through a link/ })
+  for (const path of ['api', 'api/a']) assert.throws(() => found(workspace, { path }), { code: 'NOT_FOUND' })
+  assert.deepEqual(found(workspace), ['other/e'])
+})
+
 test('a root or a directory that is swapped for a link during a search leads nowhere', posix, (t) => {
   const home = tree({
     'a/d/f': 'inside\n',

@@ -151,6 +151,12 @@ impl Sandbox {
                         Err(error) => (spelt.into(), Err(error)),
                     };
                     let name = &*name;
+                    // A root, or a directory on the way to one, has been replaced. `deny` would hide it, and so name the wrong cause.
+                    match kind.as_ref().ok().filter(|_| self.root.members().is_junction(&here.real)) {
+                        None | Some(Kind::Dir) => {}
+                        Some(Kind::Link) => return Err(Unreachable::Outside),
+                        Some(_) => return Err(Unreachable::Missing),
+                    }
                     if self.root.deny.hides(&here.real, name, matches!(kind, Ok(Kind::Dir) | Err(_))) {
                         return Err(Unreachable::Denied);
                     }
